@@ -13,7 +13,7 @@ from benchmarks.harness import Comparison
 SUITES = [
     module.name
     for module in pkgutil.iter_modules(benchmarks.__path__)
-    if module.name != "harness" and not module.name.startswith("_")
+    if not module.ispkg and module.name != "__main__"
 ]
 
 

@@ -6,9 +6,12 @@ from itertools import product
 
 import numpy as np
 import pingouin
+from scipy import stats
 
 import twoarm as ta
-from benchmarks.harness import Comparison, compare, import_seconds, seconds
+from benchmarks.harness import Comparison
+from benchmarks.harness.calls import beside_recorded, compare, seconds
+from benchmarks.harness.commands import in_imports
 from twoarm.methods.bayes.rank_bayes import rank_likelihood
 from twoarm.methods.core.ranks import pooled_ranks
 
@@ -132,24 +135,49 @@ def unequal_variances() -> Iterator[Comparison]:
         )
 
 
-def replications() -> Iterator[Comparison]:
-    def pooled(first, *others):
-        result = ta.pool([ta.t_statistic_bayes_factor(t, 40, 40) for t in (first, *others)])
-        return result.log_bf10, result.heterogeneity
+def common_effect_bf10(*studies):
+    """A sum over effects with SciPy's densities, for studies given as t and the size of a group."""
+    effects = np.linspace(-2, 2, 801)
+    ratios = [
+        stats.nct.pdf(t, 2 * n - 2, effects * np.sqrt(n / 2)) / stats.t.pdf(t, 2 * n - 2)
+        for t, n in studies
+    ]
+    prior = stats.cauchy.pdf(effects, scale=2**-0.5)
+    return np.prod(ratios, axis=0) @ prior * (effects[1] - effects[0])
 
-    def replicated(original, new, _):
+
+def replications() -> Iterator[Comparison]:
+    def pooled(*statistics):
+        result = ta.pool([ta.t_statistic_bayes_factor(t, 40, 40) for t in statistics])
+        _ = result.heterogeneity  # Part of the work that is timed.
+        return result.bf10
+
+    def replicated(original, new):
         earlier = ta.t_statistic_bayes_factor(original, 40, 40).posterior
-        return ta.t_statistic_bayes_factor(new, 60, 60, prior=earlier).log_bf10
+        return ta.t_statistic_bayes_factor(new, 60, 60, prior=earlier).bf10
 
     batch = np.random.default_rng(0).normal(1.5, 1, (3, 5000))
-    for work, call, peer, peer_cost in (
-        ("pooling three studies", pooled, "BayesFactor::meta.ttestBF", META_TTEST_BF),
-        ("replication Bayes factor", replicated, "ReplicationBF", REPLICATION_BF),
-    ):
-        cost, _ = seconds(partial(call, *batch[:, 0].tolist()))
-        yield Comparison(f"{work}, one call", peer, cost, peer_cost, 2)
-        cost, _ = seconds(partial(call, *batch))
-        yield Comparison(f"{work}, batch", peer, cost / batch.shape[1], peer_cost, 50)
+    yield from beside_recorded(
+        "pooling three studies",
+        pooled,
+        "BayesFactor's meta.ttestBF",
+        META_TTEST_BF,
+        batch,
+        reference=lambda *statistics: common_effect_bf10(*((t, 40) for t in statistics)),
+    )
+    yield from beside_recorded(
+        "replication Bayes factor",
+        replicated,
+        "ReplicationBF",
+        REPLICATION_BF,
+        batch[:2],
+        reference=lambda original, new: (
+            common_effect_bf10((original, 40), (new, 60)) / common_effect_bf10((original, 40))
+        ),
+    )
+
+
+def intervals() -> Iterator[Comparison]:
     x, y = samples(2000, 40)
     scale = seconds(peer_loop(x, y))[0] / PEER_ROWS
     cost, _ = seconds(lambda: ta.t_bayes_factor(x, y).posterior.hdi())
@@ -158,7 +186,13 @@ def replications() -> Iterator[Comparison]:
     )
 
 
-def large_ranks(importing: float) -> Iterator[Comparison]:
+def large_ranks() -> Iterator[Comparison]:
+    for ties in ("no ties", "five-point ratings"):
+        (x,), (y,) = samples(1, 5000, ties)
+        cost, result = seconds(partial(ta.rank_bayes_factor, x, y))
+        # With so many normal values, their ranks say nearly all that they do.
+        np.testing.assert_allclose(result.log_bf10, ta.t_bayes_factor(x, y).log_bf10, atol=0.3)
+        yield Comparison(f"rank Bayes factor, 5,000 a group, {ties}", "one second", cost, 1.0, 1)
     forms = {
         "no ties": lambda x, y: (x, y),
         "small ties": lambda x, y: (x.round(4), y.round(4)),
@@ -170,7 +204,7 @@ def large_ranks(importing: float) -> Iterator[Comparison]:
             for n in (10_000, 100_000)
         )
         work = f"rank Bayes factor, 100,000 a group, {name}"
-        yield Comparison(work, "importing pingouin", whole, importing, 1)
+        yield in_imports(work, whole, 1)
         yield Comparison(work, "a tenth of the data", whole, tenth, 1 / 15)
 
 
@@ -180,5 +214,5 @@ def run() -> Iterator[Comparison]:
     yield from ranks()
     yield from unequal_variances()
     yield from replications()
-    importing = import_seconds()
-    yield from large_ranks(importing)
+    yield from intervals()
+    yield from large_ranks()

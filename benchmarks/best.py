@@ -8,7 +8,8 @@ import numpy as np
 import nutpie
 import pymc
 
-from benchmarks.harness import Comparison, seconds
+from benchmarks.harness import Comparison
+from benchmarks.harness.calls import seconds
 from twoarm import best
 
 EFFECTIVE_DRAWS = 8000

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pingouin
 import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats import weightstats
 
 import twoarm as ta
-from benchmarks.harness import Comparison, compare, seconds
+from benchmarks.harness import Comparison
+from benchmarks.harness.calls import beside_loop, beside_recorded, seconds
 
 N, BATCH, PEER_BATCH = 80, 2000, 20
 FIRST = np.arange(N) % 2 == 0
@@ -18,9 +20,16 @@ LIMITS = (0.8, 1.25)
 LM_BF, GS_DESIGN = 0.034, 0.005
 
 
-def adjusted_fit(x, y, before_x, before_y):
+def adjusted_fit(x, y, before_x, before_y, cov_type="HC3"):
     design = np.column_stack([GROUP, np.concatenate([before_x, before_y])])
-    return sm.OLS(np.concatenate([x, y]), design).fit(cov_type="HC3", use_t=True)
+    return sm.OLS(np.concatenate([x, y]), design).fit(cov_type=cov_type, use_t=True)
+
+
+def adjusted_bf10(*data):
+    """pingouin's Bayes factor for one sample with the fit's t, its df and its prior of t."""
+    fit = adjusted_fit(*data, cov_type="nonrobust")
+    n, effective_n = int(fit.df_resid) + 1, 1 / fit.normalized_cov_params[0, 0]
+    return pingouin.bayesfactor_ttest(fit.tvalues[0], n, r=np.sqrt(effective_n / n / 2))
 
 
 def adjusted_tost(*data):
@@ -67,31 +76,18 @@ def run() -> Iterator[Comparison]:
     rng = np.random.default_rng(1)
     before = rng.normal(size=(2, BATCH, N))
     batch = (*np.exp(0.2 * before + 0.2 * rng.normal(size=before.shape)), *before)
-    rows = list(zip(*batch, strict=True))[:PEER_BATCH]
     for work, ours, theirs in JOBS:
-        yield compare(
-            f"{work}, n = {N}",
-            lambda ours=ours: ours(*rows[0]),
-            "statsmodels",
-            lambda theirs=theirs: theirs(*rows[0]),
-            target=2,
+        yield from beside_loop(
+            f"{work}, n = {N}", ours, "statsmodels", theirs, batch, peer_items=PEER_BATCH
         )
-        yield compare(
-            f"{work}, each of {BATCH:,}",
-            lambda ours=ours: ours(*batch),
-            "statsmodels, in a loop",
-            lambda theirs=theirs: [theirs(*row) for row in rows],
-            target=50,
-            items=BATCH,
-            peer_items=PEER_BATCH,
-        )
-    for work, data, items, target in (
-        (f"n = {N}", rows[0], 1, 2),
-        (f"each of {BATCH:,}", batch, BATCH, 50),
-    ):
-        cost, _ = seconds(lambda data=data: ta.t_bayes_factor(*data[:2], covariates=[data[2:]]))
-        peer = "BayesFactor's lmBF (recorded)"
-        yield Comparison(f"Adjusted t Bayes factor, {work}", peer, cost / items, LM_BF, target)
+    yield from beside_recorded(
+        f"Adjusted t Bayes factor, n = {N}",
+        lambda x, y, *before: ta.t_bayes_factor(x, y, covariates=[before]).bf10,
+        "BayesFactor's lmBF",
+        LM_BF,
+        batch,
+        reference=adjusted_bf10,
+    )
     cost, inflation = seconds(lambda: ta.spending_bounds([0.2, 0.4, 0.6, 0.8, 1]).inflation(0.9))
     np.testing.assert_allclose(inflation, 1.0230783, rtol=1e-6)
     yield Comparison("Bounds and inflation, 5 looks", "gsDesign (recorded)", cost, GS_DESIGN, 2)

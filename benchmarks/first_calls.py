@@ -1,14 +1,11 @@
 """What a new user waits for: a whole process with an empty cache, beside importing pingouin."""
 
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-import numpy as np
+from benchmarks.harness import Comparison
+from benchmarks.harness.commands import empty_cache, in_imports, python, twoarm
+from benchmarks.harness.inputs import OUTCOMES, RECALL, many_outcomes
 
-from benchmarks.harness import Comparison, command, empty_cache, import_seconds, twoarm
-
-RECALL = Path(__file__).parents[1] / "data" / "recall.csv"
 DATA = "import numpy, twoarm as ta; x, y, a, b = numpy.random.default_rng(0).normal(size=(4, {}))"
 #: Each call, with the sizes of a group at which it is slowest or changes its method.
 CALLS = {
@@ -34,22 +31,6 @@ COMPARISONS = {
     "compare(x > 0, y > 0)": [3000],
 }
 PLANS = ["t --effect 0.5", "t_bayes_factor --effect 0.5", "mann_whitney --effect 0.5"]
-OUTCOMES = 20
-
-
-def in_imports(work: str, seconds: float, allowed: float) -> Comparison:
-    return Comparison(f"first {work}", "importing pingouin", seconds, import_seconds(), 1 / allowed)
-
-
-def first_page() -> Comparison:
-    names = [f"score_{number}" for number in range(OUTCOMES)]
-    values = np.random.default_rng(0).normal(size=(80, OUTCOMES))
-    with empty_cache() as folder:
-        file, page = folder / "scores.csv", folder / "page.html"
-        table = np.column_stack([np.arange(80) % 2, values])
-        np.savetxt(file, table, "%.4g", ",", header=",".join(["arm", *names]), comments="")
-        finished = twoarm("compare", file, "--value", "score_*", "--group", "arm", "--html", page)
-    return in_imports(f"`--html` with {OUTCOMES} outcomes", finished.seconds, 5)
 
 
 def run() -> Iterator[Comparison]:
@@ -57,13 +38,17 @@ def run() -> Iterator[Comparison]:
         for call, sizes in calls.items():
             for size in sizes:
                 with empty_cache():
-                    finished = command(sys.executable, "-c", f"{DATA.format(size)}; ta.{call}")
-                yield in_imports(f"`{call}`, {size:,} a group", finished.seconds, allowed)
+                    finished = python(f"{DATA.format(size)}; ta.{call}")
+                yield in_imports(f"first `{call}`, {size:,} a group", finished.seconds, allowed)
     with empty_cache():
-        finished = twoarm("compare", RECALL, "--value", "CriticalRecall", "--group", "Condition")
-    yield in_imports("`twoarm compare`, recall file", finished.seconds, 3)
-    yield first_page()
+        finished = twoarm("compare", *RECALL)
+    yield in_imports("first `twoarm compare`, recall file", finished.seconds, 3)
+    with empty_cache() as folder:
+        finished = twoarm(
+            "compare", *many_outcomes(folder, rows=80), "--html", folder / "page.html"
+        )
+    yield in_imports(f"first `--html` with {OUTCOMES} outcomes", finished.seconds, 5)
     for line in PLANS:
         with empty_cache():
             finished = twoarm("plan", *line.split())
-        yield in_imports(f"`twoarm plan {line}`", finished.seconds, 5)
+        yield in_imports(f"first `twoarm plan {line}`", finished.seconds, 5)

@@ -9,7 +9,8 @@ import pingouin
 from scipy import stats
 
 import twoarm as ta
-from benchmarks.harness import Comparison, compare
+from benchmarks.harness import Comparison
+from benchmarks.harness.calls import compare
 
 BATCH_ROWS = {10: 5000, 80: 2000, 5000: 40}
 BOUND = 0.5
@@ -161,20 +162,6 @@ def other_calls() -> Iterator[Comparison]:
         lambda: ta.hodges_lehmann(np.tile(x, 25), np.tile(y, 25)).estimate,
         "NumPy, the estimate alone",
         lambda: np.median(np.tile(x, 25)[:, None] - np.tile(y, 25)),
-        target=2,
-    )
-    yield compare(
-        "power of a t test",
-        lambda: ta.t_test_power(0.5, 64, 64),
-        "pingouin",
-        lambda: pingouin.power_ttest(d=0.5, n=64),
-        target=2,
-    )
-    yield compare(
-        "sample size of a t test",
-        lambda: ta.t_test_sample_size(0.5).n_continuous,
-        "pingouin",
-        lambda: pingouin.power_ttest(d=0.5, power=0.8),
         target=2,
     )
 

@@ -1,15 +1,12 @@
 """Plans beside what a user of pingouin or SciPy would run."""
 
-import subprocess
-import sys
-import time
-
 import numpy as np
 import pingouin
 from scipy import stats
 
 import twoarm as ta
-from benchmarks.harness import Comparison, compare, import_seconds, twoarm
+from benchmarks.harness.calls import compare
+from benchmarks.harness.commands import best_of, in_imports, twoarm
 
 LOOP_REPLICATES = 200
 #: How many imports of pingouin each may take.
@@ -44,14 +41,21 @@ def within_error(ours, theirs):
     assert abs(ours - theirs) < 4 * np.sqrt(ours * (1 - ours) / LOOP_REPLICATES)
 
 
-def seconds_to_refuse(line):
-    start = time.perf_counter()
-    arguments = [sys.executable, "-m", "twoarm", "plan", *line.split()]
-    assert "needs more than" in subprocess.run(arguments, capture_output=True, text=True).stderr
-    return time.perf_counter() - start
-
-
-def run():
+def t_tests():
+    yield compare(
+        "Power of a t test",
+        lambda: ta.t_test_power(0.5, 64, 64),
+        "pingouin",
+        lambda: pingouin.power_ttest(d=0.5, n=64),
+        target=2,
+    )
+    yield compare(
+        "Size for a t test",
+        lambda: ta.t_test_sample_size(0.5).n_continuous,
+        "pingouin",
+        lambda: pingouin.power_ttest(d=0.5, power=0.8),
+        target=2,
+    )
     yield compare(
         "Size for a t test, with its curve",
         lambda: ta.plan("t", effect=0.5).n_x,
@@ -59,6 +63,9 @@ def run():
         lambda: np.ceil(pingouin.power_ttest(d=0.5, power=0.8)),
         target=2,
     )
+
+
+def other_tests():
     yield compare(
         "Fixed Bayes factor design, exact, with its curves",
         lambda: ta.plan("t_bayes_factor", effect=0.5, n=80).probability,
@@ -78,12 +85,19 @@ def run():
         peer_items=LOOP_REPLICATES,
         check=within_error,
     )
-    importing = import_seconds()
+
+
+def commands():
     for line, imports in COMMANDS.items():
-        cost = min(twoarm("plan", *line.split()).seconds for _ in range(2))
-        yield Comparison(
-            f"`twoarm plan {line}`", "importing pingouin", cost, importing, 1 / imports
-        )
+        cost = best_of(2, twoarm, "plan", *line.split()).seconds
+        yield in_imports(f"`twoarm plan {line}`", cost, imports)
     for line in OUT_OF_REACH:
-        cost = min(seconds_to_refuse(line) for _ in range(2))
-        yield Comparison(f"Refusing `{line}`", "importing pingouin", cost, importing, 1 / 2)
+        refused = best_of(2, twoarm, "plan", *line.split(), fails=True)
+        assert "needs more than" in refused.stderr
+        yield in_imports(f"Refusing `{line}`", refused.seconds, 2)
+
+
+def run():
+    yield from t_tests()
+    yield from other_tests()
+    yield from commands()

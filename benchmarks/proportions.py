@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 from statsmodels.stats import contingency_tables, proportion
 
 import twoarm as ta
-from benchmarks.harness import Comparison, compare, seconds
+from benchmarks.harness import Comparison
+from benchmarks.harness.calls import beside_loop, beside_recorded, compare
 
 BATCH_ROWS, PEER_ROWS = 10_000, 5
 MARGIN = 0.1
@@ -44,6 +45,18 @@ def scipy_binomial(k, n):
     return stats.binomtest(k, n, 0.3).pvalue
 
 
+def logit_bf10(k_x, n_x, k_y, n_y):
+    """Sums over a grid of the mean log odds and the log odds ratio, both standard normal."""
+    grid = np.linspace(-6, 6, 601)
+    weights = stats.norm.pdf(grid) * (grid[1] - grid[0])
+
+    def marginal(ratio):
+        rate_x, rate_y = special.expit(grid + ratio / 2), special.expit(grid - ratio / 2)
+        return stats.binom.pmf(k_x, n_x, rate_x) * stats.binom.pmf(k_y, n_y, rate_y) @ weights
+
+    return marginal(grid[:, None]) @ weights / marginal(0)
+
+
 def groups(k_x, n_x, k_y, n_y):
     return ta.Counts(successes=k_x, n=n_x), ta.Counts(successes=k_y, n=n_y)
 
@@ -57,34 +70,10 @@ def one_group(k, n):
 
 
 def tables(n_x: int, n_y: int, rate_x: float, rate_y: float) -> np.ndarray:
+    """The events and sizes of x and y in four rows, with a column for each table."""
     generator = np.random.default_rng(1)
     k_x, k_y = generator.binomial([n_x, n_y], [rate_x, rate_y], (BATCH_ROWS, 2)).T
-    return np.column_stack(np.broadcast_arrays(k_x, n_x, k_y, n_y))
-
-
-def alone_and_in_a_batch(
-    work: str,
-    ours: Callable,
-    peer: str,
-    theirs: Callable,
-    rows: np.ndarray,
-    as_data: Callable = groups,
-    rtol: float = 1e-6,
-) -> Iterator[Comparison]:
-    """The peer takes a batch one table at a time."""
-    some = rows[:PEER_ROWS].tolist()
-    one, batch = as_data(*some[0]), as_data(*rows.T)
-    yield compare(work, partial(ours, *one), peer, partial(theirs, *some[0]), target=2, rtol=rtol)
-    yield compare(
-        f"{work}, {BATCH_ROWS:,} tables",
-        partial(ours, *batch),
-        f"{peer}, in a loop",
-        lambda: [theirs(*row) for row in some],
-        target=50,
-        items=BATCH_ROWS,
-        peer_items=PEER_ROWS,
-        rtol=rtol,
-    )
+    return np.stack(np.broadcast_arrays(k_x, n_x, k_y, n_y))
 
 
 def pvalue(**options) -> Callable:
@@ -93,24 +82,28 @@ def pvalue(**options) -> Callable:
 
 def run() -> Iterator[Comparison]:
     small, huge = tables(70, 80, 0.4, 0.3), tables(10**6, 10**6, 0.0505, 0.05)
-    both = alone_and_in_a_batch
+    both = partial(beside_loop, peer_items=PEER_ROWS, prepare=groups)
     yield from both("Boschloo, 70 + 80", pvalue(), "SciPy", scipy_boschloo, small)
     fisher = pvalue(method="fisher")
     yield from both("Fisher, 70 + 80", fisher, "SciPy", scipy_fisher, small)
     yield from both("Fisher, a million each", fisher, "SciPy", scipy_fisher, huge)
     yield from both("score test, a million each", pvalue(), "statsmodels", statsmodels_score, huge)
     yield compare(
-        f"score test, a million each, {BATCH_ROWS:,} tables",
-        partial(pvalue(), *groups(*huge.T)),
+        f"score test, a million each, each of {BATCH_ROWS:,}",
+        partial(pvalue(), *groups(*huge)),
         "statsmodels, on arrays",
-        partial(statsmodels_score, *huge.T),
+        partial(statsmodels_score, *huge),
         target=1,
         items=BATCH_ROWS,
         peer_items=BATCH_ROWS,
     )
     mcnemar = pvalue(method="binomial")
-    yield from both("McNemar", mcnemar, "statsmodels", statsmodels_mcnemar, small[:, ::2], pairs)
-    yield from both("binomial", pvalue(rate=0.3), "SciPy", scipy_binomial, small[:, :2], one_group)
+    yield from both(
+        "McNemar", mcnemar, "statsmodels", statsmodels_mcnemar, small[::2], prepare=pairs
+    )
+    yield from both(
+        "binomial", pvalue(rate=0.3), "SciPy", scipy_binomial, small[:2], prepare=one_group
+    )
     # Away from zero, statsmodels has the likeliest rates under a risk difference only roughly.
     # Its interval for the risk ratio is Koopman's, which lacks the factor N / (N - 1).
     for name, function, effect, rtol in (
@@ -134,9 +127,12 @@ def run() -> Iterator[Comparison]:
         small,
         rtol=0.05,
     )
-    for work, table, items, target in (
-        ("logit Bayes factor, 70 + 80", small[0].tolist(), 1, 2),
-        (f"logit Bayes factor, 70 + 80, {BATCH_ROWS:,} tables", small.T, BATCH_ROWS, 50),
-    ):
-        cost, _ = seconds(partial(ta.proportion_bayes_factor, *groups(*table)))
-        yield Comparison(work, "abtest (recorded)", cost / items, ABTEST_SECONDS, target)
+    yield from beside_recorded(
+        "logit Bayes factor, 70 + 80",
+        lambda x, y: ta.proportion_bayes_factor(x, y).bf10,
+        "abtest",
+        ABTEST_SECONDS,
+        small,
+        reference=logit_bf10,
+        prepare=groups,
+    )

@@ -4,14 +4,17 @@ import math
 import shutil
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
-from benchmarks.harness import Comparison, Finished, command, empty_project, seconds, twoarm
+from benchmarks.harness import Comparison
+from benchmarks.harness.calls import seconds
+from benchmarks.harness.commands import Finished, command, empty_project, twoarm
 from twoarm.files import read_csv
+from twoarm.validation import yaml_text
 
 NORMAL = {"distribution": "norm"}
 THREE_TESTS = {
@@ -28,13 +31,23 @@ KELTER_DATA_SETS = 480_000
 R_REPLICATES = (100, 1_100)
 
 
+def add_study(project: Path, name: str, study: dict[str, Any]) -> None:
+    (project / "config/studies" / f"{name}.yaml").write_text(yaml_text(study), "utf-8")
+
+
 def run_afresh(*targets: str, study: dict[str, Any] | None = None) -> tuple[Finished, list[Any]]:
     """Build the targets in a new folder, and give the first study's rates. `study` defines it."""
     with empty_project() as folder:
         if study:
-            (folder / "config/studies" / f"{targets[0]}.yaml").write_text(yaml.safe_dump(study))
+            add_study(folder, targets[0], study)
         finished = twoarm("run", *targets, "--cores", "2", cwd=folder)
         return finished, read_csv(folder / "reports" / targets[0] / "error_rates.csv")
+
+
+@cache
+def run_kelter() -> tuple[Finished, list[Any]]:
+    """One run serves every suite that measures against it."""
+    return run_afresh("kelter")
 
 
 def fill_compile_caches(*targets: str) -> None:
@@ -60,7 +73,8 @@ def simdesign(rscript: str) -> tuple[float, list[Any]]:
         for replicates in R_REPLICATES:
             times.append(command(rscript, script, str(replicates), "r.csv", cwd=folder).seconds)
         rates = read_csv(folder / "r.csv")
-    return float(np.polyval(np.polyfit(R_REPLICATES, times, 1), 25_000)), rates
+    line = np.polyfit(R_REPLICATES, times, 1)
+    return float(np.polyval(line, THREE_TESTS["replicates"])), rates
 
 
 def against_simdesign(rscript: str) -> Comparison:
@@ -78,7 +92,7 @@ def against_simdesign(rscript: str) -> Comparison:
 def run() -> Iterator[Comparison]:
     fill_compile_caches("all")
 
-    kelter, rates = run_afresh("kelter")
+    kelter, rates = run_kelter()
     assert sum(row["replicates"] for row in rates) == 12 * KELTER_DATA_SETS
     assert not any(row["failed"] for row in rates)
     loop = pingouin_loop_seconds()

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator
 
-import yaml
-
-from benchmarks.harness import Comparison, empty_project, twoarm
+from benchmarks.harness import Comparison
+from benchmarks.harness.commands import empty_project, twoarm
 from benchmarks.studies import (
     NORMAL,
     THREE_TESTS,
+    add_study,
     fill_compile_caches,
     pingouin_loop_seconds,
     run_afresh,
+    run_kelter,
 )
 from twoarm.pipeline.sources import PROJECT
+from twoarm.validation import read_yaml
 
 
 def run() -> Iterator[Comparison]:
     fill_compile_caches("kelter")
-    study = yaml.safe_load((PROJECT / "config/studies/kelter.yaml").read_bytes())
-    once, rates = run_afresh("kelter")
+    study = read_yaml(PROJECT / "config/studies/kelter.yaml")
+    once, rates = run_kelter()
     tenfold, more = run_afresh("kelter", study=study | {"replicates": 10 * study["replicates"]})
     for few, many in zip(rates, more, strict=True):
         error = max(few["mcse"], 3 * many["mcse"], 3e-4)
@@ -32,8 +34,7 @@ def run() -> Iterator[Comparison]:
     grid = {"x.loc": [i / 50 for i in range(50)], "x.scale": [1 + i / 10 for i in range(25)]}
     scenario = {"name": "normal", "x": NORMAL, "y": NORMAL, "grid": grid}
     with empty_project() as folder:
-        wide = yaml.safe_dump(THREE_TESTS | {"scenarios": [scenario]})
-        (folder / "config/studies/wide.yaml").write_text(wide)
+        add_study(folder, "wide", THREE_TESTS | {"scenarios": [scenario]})
         planned = twoarm("run", "wide", "--dry-run", cwd=folder)
     assert "study_test" in planned.stdout
     yield Comparison("planning 5,000 cells", "an allowance", planned.seconds, 10, 1)
