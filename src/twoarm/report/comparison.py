@@ -1,6 +1,5 @@
 """The page of an analysis. Its figures are inside it, so it can be sent on its own."""
 
-import base64
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,9 +20,10 @@ from twoarm.report.answer.exports import as_json, as_table
 from twoarm.report.answer.methods import methods_paragraph
 from twoarm.report.answer.parts import Answer, correction_note, remarks, shared_contrast
 from twoarm.report.answer.tables import descriptives_table, manuscript, overview_table
+from twoarm.report.answer.wording import CORRECTIONS
 from twoarm.report.error_rates import error_rates_of
-from twoarm.report.exhibits import Exhibit, exhibits, outcomes_exhibit
-from twoarm.report.page import render_page
+from twoarm.report.exhibits import ERROR_RATES, Exhibit, exhibits, outcomes_exhibit
+from twoarm.report.page import data_address, render_page
 from twoarm.report.tables.formats import table_bytes
 from twoarm.report.tables.markup import as_html
 from twoarm.report.tables.model import Block, Passage
@@ -33,7 +33,6 @@ MOST_IN_FULL = 3
 #: Past so many values in all, their Q–Q plots would make the page too large to send.
 MOST_DOTS_TWICE = 4000
 _TABLE_FILES = {"Word": ".docx", "Excel": ".xlsx", "LaTeX": ".tex"}
-_TYPES = {".csv": "text/csv;charset=utf-8", ".pdf": "application/pdf", ".svg": "image/svg+xml"}
 
 Download = tuple[str, str, str]
 
@@ -49,7 +48,7 @@ def comparison_page(
     answers, methods = list(map(Answer, comparisons)), methods_paragraph(comparisons)
     is_brief = len(answers) > MOST_IN_FULL
     dots = sum(min(row["n"], MAX_POINTS) for each in comparisons for row in each.descriptives)
-    only = ("estimation", "sites", "error-rates", *["qq"] * (dots <= MOST_DOTS_TWICE)) * is_brief
+    only = ("estimation", "sites", ERROR_RATES, *["qq"] * (dots <= MOST_DOTS_TWICE)) * is_brief
     forest: list[Exhibit] = []
     overview, downloads = "", []
     if len(answers) > 1:
@@ -78,16 +77,24 @@ def comparison_page(
         forest=forest,
         remarks=remarks(answers),
         methods=methods,
-        correction=correction_note(comparisons),
+        correction=CORRECTIONS[comparisons[0].settings.correction],
+        correction_note=correction_note(comparisons),
         is_brief=is_brief,
         downloads=downloads,
         descriptives=_descriptives,
-        exhibits=lambda answer: list(exhibits(answer.comparison, only)),
+        exhibits=lambda answer: _placed(exhibits(answer.comparison, only)),
         figure_files=figure_files,
         picture=_Sketch if is_brief else lambda figure: figure,
         error_rates_of=error_rates_of,
         results=lambda answer: as_table([answer.comparison]),
     )
+
+
+def _placed(found: dict[str, Exhibit | str]) -> dict[str, list[Exhibit | str]]:
+    """An outcome's figures, by their place on the page."""
+    others = [exhibit for kind, exhibit in found.items() if kind != ERROR_RATES]
+    of_error_rates = [found[ERROR_RATES]] if ERROR_RATES in found else []
+    return {"first": others[:1], "of_error_rates": of_error_rates, "further": others[1:]}
 
 
 class _Sketch:
@@ -106,8 +113,7 @@ class _Sketch:
 
 def _download(words: str, content: bytes, name: str) -> Download:
     """A link that holds the file itself."""
-    kind = _TYPES.get(Path(name).suffix, "application/octet-stream")
-    return words, f"data:{kind};base64,{base64.b64encode(content).decode()}", name
+    return words, data_address(content, Path(name).suffix), name
 
 
 def _table_files(blocks: Sequence[Block], stem: str) -> list[Download]:

@@ -1,7 +1,7 @@
 """The figures that a comparison's results allow, each with its numbers and its caption."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +39,8 @@ from twoarm.report.answer.wording import Wording
 from twoarm.report.apa import capitalised, percent, plain
 from twoarm.report.error_rates import CAPTION, error_rates_of
 
+ERROR_RATES = "error-rates"
+
 
 class Exhibit(NamedTuple):
     """A figure, the numbers that it draws, its caption as plain text, and its files' name."""
@@ -67,26 +69,29 @@ def possible_figures(comparison: ComparisonResults) -> dict[str, Callable[[], Ex
         ("sequence", _sequence, is_plain and _scaled_models(comparison, "means")),
         ("prediction", _equivalence, predicted),
         ("prediction-robustness", _prediction, predicted),
-        ("error-rates", _error_rates, comparison.error_rates and comparison.error_rates.rates),
+        (ERROR_RATES, _error_rates, comparison.error_rates and comparison.error_rates.rates),
     ]
     return {kind: partial(draw, words) for kind, draw, possible in figures if possible}
 
 
-def exhibits(comparison: ComparisonResults, only: Sequence[str] = ()) -> Iterator[Exhibit | str]:
-    """Each figure that the results allow, or the reason for one that could not be drawn."""
+def exhibits(comparison: ComparisonResults, only: Sequence[str] = ()) -> dict[str, Exhibit | str]:
+    """By its kind, each figure that the results allow, or why it could not be drawn."""
+    found: dict[str, Exhibit | str] = {}
     for kind, draw in possible_figures(comparison).items():
         try:
             if kind in only or not only:
-                yield draw()._replace(name=f"{Answer(comparison).stem}-{kind}")
+                found[kind] = draw()._replace(name=f"{Answer(comparison).stem}-{kind}")
         except ValueError as error:
-            yield f"The {kind} figure is left out: {error}."
+            found[kind] = f"The {kind} figure is left out: {error}."
+    return found
 
 
 def figure_files(comparisons: Sequence[ComparisonResults], folder: Path) -> dict[Path, Figure]:
     """Every figure, under its name in each format."""
     several = len(comparisons) > 1 and outcome_forests(comparisons)
     found = [outcomes_exhibit(comparisons)] if several else []
-    found += [each for own in comparisons for each in exhibits(own) if isinstance(each, Exhibit)]
+    for own in comparisons:
+        found += [each for each in exhibits(own).values() if isinstance(each, Exhibit)]
     files: dict[Path, Figure] = {}
     seen = Counter[str]()
     for figure, _, _, name in found:

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
@@ -18,6 +19,12 @@ from twoarm.sources import TEMPLATE_FOLDERS
 
 #: A page with so many gets a table of contents.
 FEWEST_SECTIONS = 4
+_MEDIA_TYPES = {
+    ".csv": "text/csv;charset=utf-8",
+    ".pdf": "application/pdf",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+}
 
 
 def write_page(template: str, path: str | Path, /, **context: Any) -> None:
@@ -33,6 +40,17 @@ def render_page(template: str, folder: Path | None = None, /, **context: Any) ->
     places = [] if folder is None else [folder, *folder.parents]
     home = next((place for place in reversed(places) if place.name == "reports"), Path("reports"))
     return page.render(page_folder=folder, page_home=home, page_card=cards.LATEST, **context)
+
+
+def page_parts() -> Any:
+    """The macros of parts.html, as functions."""
+    return _environment().get_template("parts.html").module
+
+
+def data_address(content: bytes, suffix: str) -> str:
+    """An address that holds the file itself."""
+    kind = _MEDIA_TYPES.get(suffix, "application/octet-stream")
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def number(value: Any, spec: str = "") -> str:
@@ -74,28 +92,33 @@ def _is_file(value: Any) -> bool:
     return isinstance(value, str | Path)
 
 
-def _is_numeric_in(rows: list[dict[str, Any]], key: str) -> bool:
+def _is_numeric_in(key: str, rows: list[dict[str, Any]]) -> bool:
     cells = [row[key] for row in rows if not is_missing(row.get(key))]
     return all(isinstance(cell, Real) and not isinstance(cell, bool) for cell in cells)
 
 
+def _in_formats(png: str, formats: Iterable[str]) -> list[tuple[str, str, None]]:
+    """The links to the other files of an image."""
+    return [(kind.upper(), f"{png.removesuffix('png')}{kind}", None) for kind in formats]
+
+
+def _offer_picture(address: str, is_chosen: bool) -> str:
+    """Give the page's card its picture. This prints nothing."""
+    if is_chosen or not cards.LATEST.picture:
+        cards.LATEST.picture = address
+    return ""
+
+
 @jinja2.pass_context
 def _link(context: jinja2.runtime.Context, target: Any) -> str:
-    address = _address(target, context["page_folder"])
-    if address.endswith(".png") or address.startswith("data:image"):
-        cards.LATEST.picture = cards.LATEST.picture or address
-    return address
-
-
-def _address(target: Any, folder: Path) -> str:
-    """That of a file. A figure or rows still in memory go into the address itself."""
+    """The address of a file. A figure or rows still in memory go into the address itself."""
     if _is_file(target):
-        return quote(Path(os.path.relpath(target, folder)).as_posix())
+        return quote(Path(os.path.relpath(target, context["page_folder"])).as_posix())
     if hasattr(target, "savefig"):
-        kind, content = "image/png", target._repr_png_()
+        suffix, content = ".png", target._repr_png_()
     else:
-        kind, content = "text/csv;charset=utf-8", csv_text(target).encode()
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+        suffix, content = ".csv", csv_text(target).encode()
+    return data_address(content, suffix)
 
 
 @cache
@@ -108,7 +131,12 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        number=number, link=_link, records=records, with_contents=_with_contents
+        number=number,
+        link=_link,
+        records=records,
+        with_contents=_with_contents,
+        in_formats=_in_formats,
     )
+    environment.globals.update(offer_picture=_offer_picture)
     environment.tests.update(file=_is_file, numeric_in=_is_numeric_in)
     return environment

@@ -18,13 +18,9 @@ from twoarm.catalogue.entry import (
 )
 from twoarm.catalogue.methods import METHODS
 from twoarm.reading.text import listed
-from twoarm.report.answer.wording import WAYS, Wording
+from twoarm.report.answer.wording import CORRECTIONS, WAYS, Wording
 from twoarm.report.apa import capitalised, general, italic_symbols, percent
 
-_CORRECTIONS = {
-    "holm": "by Holm's method (Holm, 1979)",
-    "fdr": "for the false discovery rate (Benjamini &amp; Hochberg, 1995)",
-}
 _UNITS = {"raw": "difference", "d": "<i>d</i>", "ratio": "ratio"}
 #: How each option of a method reads, given its value.
 _OPTIONS = {
@@ -64,7 +60,7 @@ def methods_paragraph(comparisons: Sequence[ComparisonResults]) -> Markup:
         limit = general(settings.threshold)
         sentences.append(f"A Bayes factor between 1/{limit} and {limit} counted as inconclusive.")
     if len(comparisons) > 1:
-        how = _CORRECTIONS.get(settings.correction)
+        how = CORRECTIONS[settings.correction].cited
         sentences.append(
             f"Across the {len(comparisons)} outcomes, <i>p</i> values were "
             + (f"corrected {how}; intervals and Bayes factors were not." if how else "uncorrected.")

@@ -22,7 +22,7 @@ from twoarm.options import spell
 from twoarm.reading.text import counted, listed, row_list
 from twoarm.report.answer.conclusion import VERDICTS, conclusion
 from twoarm.report.answer.sentences import apa_sentences
-from twoarm.report.answer.wording import WAYS, Wording
+from twoarm.report.answer.wording import CORRECTIONS, WAYS, Wording
 from twoarm.report.apa import capitalised, fixed, general, plain
 
 HEADINGS = {"events": "Events", "rate": "Rate", "only": "In this one only"}
@@ -293,9 +293,9 @@ def correction_note(comparisons: Sequence[ComparisonResults]) -> str:
             f"The p values are not corrected across {outcomes}. That is right for co-primary "
             "outcomes, where the claim needs every one to be significant."
         )
-    how = {"holm": "Holm's method", "fdr": "Benjamini and Hochberg's false discovery rate (FDR)"}
+    how = CORRECTIONS[correction].name
     return (
-        f"The conclusions use p values that are corrected across {outcomes} by {how[correction]}. "
+        f"The conclusions use p values that are corrected across {outcomes} by {how}. "
         "Intervals and Bayes factors are not corrected. Co-primary outcomes, where the claim needs "
         f"every one to be significant, need no correction: {spell('correction', 'none')}."
     )

@@ -11,7 +11,7 @@ from twoarm.reading.text import listed
 from twoarm.report.answer.effects import main_effects
 from twoarm.report.answer.methods import methods_paragraph
 from twoarm.report.answer.parts import HEADINGS, Answer
-from twoarm.report.answer.wording import CORRECTED
+from twoarm.report.answer.wording import CORRECTIONS
 from twoarm.report.apa import capitalised, italic_symbols, p_value, percent
 from twoarm.report.tables.model import Block, Number, Passage, Table
 
@@ -67,7 +67,7 @@ def _number(value: float, text: str) -> Number:
 def _pvalues(answer: Answer, key: str | None) -> Row:
     test, settings = answer.numbers.get(key or "", {}), answer.settings
     headings = {"pvalue": _P}
-    headings |= {f"pvalue_{how}": f"{words} {_P}" for how, words in CORRECTED.items()}
+    headings |= {f"pvalue_{how}": f"{own.adjective} {_P}" for how, own in CORRECTIONS.items()}
     return {
         heading: _number(test[field], p_value(test[field], settings.alpha, bare=True))
         if field in test
@@ -118,7 +118,8 @@ def overview_table(answers: Sequence[Answer]) -> Table:
                 sources.setdefault(heading, {}).setdefault(name, []).append(answer.data.outcome)
     legend = [f"{heading}: {_kinds(names)}." for heading, names in sources.items()]
     if settings.bounds and settings.correction != "none":
-        legend.append(f"The test against the bounds is {CORRECTED[settings.correction]} too.")
+        adjusted = CORRECTIONS[settings.correction].adjective
+        legend.append(f"The test against the bounds is {adjusted} too.")
     legend.append(f"“Higher” and “lower” are of {words.x}.")
     table = _table("Overview", f"{words.x} compared with {words.y}", rows, " ".join(legend))
     verdicts = [[*row, answer.verdict] for row, answer in zip(table.rows, answers, strict=True)]

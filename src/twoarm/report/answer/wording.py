@@ -1,6 +1,7 @@
 """The phrases for one comparison's methods and numbers. All text is HTML, with names escaped."""
 
 import math
+from typing import NamedTuple
 
 from markupsafe import escape
 
@@ -24,10 +25,32 @@ from twoarm.report.apa import (
 )
 
 WAYS = {"greater": "higher", "less": "lower"}
-CORRECTED = {"holm": "Holm-adjusted", "fdr": "FDR-adjusted"}
 _SIDES = {"two-sided": "1", "greater": "+", "less": "&minus;"}
 #: How many decimals are added, at most, to tell an interval's end from a bound or from no effect.
 _MOST_EXTRA = 3
+
+
+class Correction(NamedTuple):
+    """How a correction across outcomes reads: opening a summary, before "p", by name and cited."""
+
+    opening: str
+    adjective: str = ""
+    name: str = ""
+    cited: str = ""
+
+
+CORRECTIONS = {
+    "holm": Correction(
+        "After Holm's correction", "Holm-adjusted", "Holm's method", "by Holm's method (Holm, 1979)"
+    ),
+    "fdr": Correction(
+        "At a controlled false discovery rate",
+        "FDR-adjusted",
+        "Benjamini and Hochberg's false discovery rate (FDR)",
+        "for the false discovery rate (Benjamini &amp; Hochberg, 1995)",
+    ),
+    "none": Correction("Without correction"),
+}
 
 
 class Wording:
@@ -208,7 +231,7 @@ class Wording:
         test, alpha, correction = self.numbers[key], self.settings.alpha, self.settings.correction
         text = f"{test.get('computed', '')} {p_value(test['pvalue'], alpha)}".lstrip()
         if (corrected := test.get(f"pvalue_{correction}")) is not None:
-            text += f", {CORRECTED[correction]} {p_value(corrected, alpha)}"
+            text += f", {CORRECTIONS[correction].adjective} {p_value(corrected, alpha)}"
         return text
 
     def statistic(self, key: str) -> tuple[str, str, str]:

@@ -35,6 +35,7 @@ class Section(NamedTuple):
     sentences: list[str]
     figures: list[View]
     tables: list[Shown]
+    source: str | None
 
 
 def write_study_page(
@@ -54,12 +55,13 @@ def write_study_page(
     drawn = [v for v in views.FIGURES if v.name in figures and has_figure(results, v)]
     answers = (views.NULL_SUPPORT if v.measure == "null_rate" else v for v in first)
     lead = next((view for view in (*answers, *drawn) if view in drawn), None)
-    sections = []
-    for title, measures in ({"Published values": (views.PUBLISHED,)} | views.SECTIONS).items():
+    sections, published = [], {views.FIGURES[views.PUBLISHED]: (views.PUBLISHED,)}
+    for title, measures in (published | views.SECTIONS).items():
         if tables := _tables(results, measures):
             sentences = [found[view] for view in measures if view in found and view not in first]
             own = [view for view in drawn if views.FIGURES[view] == title and view is not lead]
-            sections.append(Section(title, sentences, own, tables))
+            source = study.config.get("credit") if title in published else None
+            sections.append(Section(title, sentences, own, tables, source))
     # The section that the opening figure belongs to comes first.
     sections.sort(key=lambda section: not lead or section.title != views.FIGURES[lead])
     write_page(
@@ -69,7 +71,6 @@ def write_study_page(
         question=aims(study),
         answer=[found[view] for view in first] or ["No replicate gave an answer."],
         lead=lead,
-        credit=study.config.get("credit"),
         failures=failures(results),
         overview=_shown(overview(results)),
         sections=sections,

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
+from twoarm.report.page import page_parts
 from twoarm.report.tables.model import Number, Table, text_of, width
 
 # The characters across a printed page. A wider table comes in pieces.
@@ -15,18 +16,12 @@ UNBROKEN = 30
 
 def as_html(table: Table, files: Iterable[tuple[str, str, str]] = ()) -> Markup:
     """`files` are links to put after the caption: (words, address, name of the download)."""
-    links = "".join(Markup(' <a href="{1}" download="{2}">{0}</a>').format(*own) for own in files)
-    note = f'<p class="note">{escape(table.note)}</p>' if table.note else ""
-    return Markup(
-        f'<div class="table"><p class="caption">{escape(table.caption)}'
-        f'<span class="files">{links}</span></p>\n'
-        f"{''.join(map(_grid, table.parts(ROOM)))}{note}</div>"
-    )
+    contents = [Markup(_content(part)) for part in table.parts(ROOM)]
+    return page_parts().frame(contents, table.caption, files=files, note=table.note)
 
 
-def _grid(table: Table) -> str:
+def _content(table: Table) -> str:
     numeric = table.numeric()
-
     short = [max(map(width, map(text_of, own)), default=0) <= UNBROKEN for own in table.columns()]
 
     def box(tag: str, cell: Number | str, index: int) -> str:
@@ -43,7 +38,5 @@ def _grid(table: Table) -> str:
     def line(tag: str, cells: Iterable[Number | str]) -> str:
         return f"<tr>{''.join(box(tag, cell, index) for index, cell in enumerate(cells))}</tr>\n"
 
-    return (
-        f'<div class="scroll"><table>\n<thead>{line("th", table.headings)}</thead>\n'
-        f"<tbody>{''.join(line('td', row) for row in table.rows)}</tbody>\n</table></div>"
-    )
+    rows = "".join(line("td", row) for row in table.rows)
+    return f"<thead>{line('th', table.headings)}</thead>\n<tbody>{rows}</tbody>"
