@@ -30,6 +30,8 @@ class Metavar:
     """What stands for an option's value in the command's help: `Annotated[str, Metavar("X")]`."""
 
     text: str
+    #: Whether the flag hands on what was typed, because the field reads more than its own type.
+    is_text: bool = False
 
 
 @contextmanager

@@ -9,12 +9,10 @@ import numpy as np
 from twoarm.analysis.battery import SITE, Run, is_prediction, takes_prior
 from twoarm.analysis.priors import prior_for
 from twoarm.analysis.settings import AnalysisSettings
-from twoarm.catalogue.entry import EFFECT_SIZE, HDI_WITH_ROPE, Method, Samples
-from twoarm.catalogue.estimands import LOG_ODDS_RATIO
+from twoarm.catalogue.entry import EFFECT_SIZE, HDI_WITH_ROPE, Method, Samples, load
 from twoarm.methods.bayes.priors import Normal
 from twoarm.methods.core.moments import mean_difference
 from twoarm.methods.core.samples import Summary
-from twoarm.methods.proportions.bayes_factors import base_rate_pull
 from twoarm.methods.proportions.counts import Counts
 from twoarm.options import spell
 from twoarm.reading.datasets import DataSet
@@ -24,9 +22,6 @@ FEWEST_EVENTS = 10
 #: Where one group is over so many times the other's size, t is skewed, and more are needed. Without
 #: them one tail of a nominal 2.5% reaches 4.4%, and with them it stays under 3.75%.
 UNEVEN, FEWEST_EVENTS_IF_UNEVEN = 3, 30
-#: In SDs. Within it, the logit model gave BF10 > 3 for equal rates at most 3% of the time, by
-#: enumeration over rates from 0.001 and sizes up to 1 to 67.
-MAX_BASE_RATE_PULL = 0.5
 #: BEST's draws reach no further into the tails.
 WIDEST_HDI = 0.999
 
@@ -39,12 +34,8 @@ def lacking(method: Method, data: DataSet) -> str | None:
         fewest = FEWEST_EVENTS_IF_UNEVEN if max(sizes) > UNEVEN * min(sizes) else FEWEST_EVENTS
         if any(min(each.successes, each.n - each.successes) < fewest for each in counts):
             return f"needs {fewest} events, and as many other values, in each sample"
-    is_logit = method.estimand == LOG_ODDS_RATIO and data.event and data.design == "independent"
-    if is_logit and base_rate_pull(counts_of(data.x), counts_of(data.y)) > MAX_BASE_RATE_PULL:
-        return (
-            "with so rare an outcome in groups so unequal, its prior on the common rate would "
-            "shift the effect even for equal rates"
-        )
+    if method.objection and (reason := load(method.objection)[0](data)):
+        return str(reason)
     if method.uses not in ("means", "counts") and not data.has_observations:
         return "needs the observations"
     return "needs means and SDs" if method.needs_units and data.standardised else None

@@ -53,6 +53,10 @@ HDI_WITH_ROPE = Kind(
     {"difference": "a credible difference", "null": "equivalence"},
     "Bayesian methods",
 )
+#: A verdict from the posterior probability of the effect's sign. Only studies give one.
+DIRECTION = Kind(
+    ("prob_positive",), "probability", {"difference": "a probable direction"}, "Bayesian methods"
+)
 #: In the order of a report.
 KINDS = (P_VALUE, EQUIVALENCE, EFFECT_SIZE, BAYES_FACTOR, HDI_WITH_ROPE)
 
@@ -106,6 +110,8 @@ class Method:
     per_sample: bool = False
     #: Whether it needs the means and SDs, so that t alone is not enough.
     needs_units: bool = False
+    #: `objection(data_set)` says why `compare` should leave it out for these data, or gives None.
+    objection: str | None = None
     #: `power(d, n_x, n_y, **options)` gives the probability of each verdict for normal data. For
     #: a binary outcome, the two rates stand in place of d.
     power: str | None = None

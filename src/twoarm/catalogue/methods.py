@@ -378,6 +378,7 @@ _ENTRIES = (
         source="Gronau, Raj and Wagenmakers (2021)",
         options=(*_WITH_PRIOR, "paired"),
         defaults={"prior": "normal", "prior_scale": 1.0},
+        objection="twoarm.analysis.objections:pulled_by_base_rate",
         power="twoarm.methods.proportions.power:proportion_bayes_factor_power",
         routine=True,
         cost=(2e-5, 5e-9),

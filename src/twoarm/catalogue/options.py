@@ -65,11 +65,6 @@ CredibleMass = Annotated[
     Field(default=0.95, ge=0.5, le=0.99, description="The mass of a highest-density interval."),
     Metavar("MASS"),
 ]
-LookEvery = Annotated[
-    Annotated[int, Field(ge=1)] | None,
-    Field(default=None, description="Look after each so many values of x, and stop at a verdict."),
-    Metavar("SIZE"),
-]
 
 
 class MethodOptions(Section):

@@ -43,7 +43,8 @@ def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
     if isinstance(field.default, str) or type(field.default) in (int, float):
         shown = f"{field.default:.4g}" if isinstance(field.default, float) else field.default
         text += f" [default: {shown}]"
-    metavar = next((mark.text for mark in field.metadata if isinstance(mark, Metavar)), None)
+    mark = next((mark for mark in field.metadata if isinstance(mark, Metavar)), None)
+    kind, metavar = str if mark and mark.is_text else kind, mark.text if mark else None
     flag = typer.Option(
         f"--{name.replace('_', '-')}", metavar=metavar, help=text, show_default=False
     )

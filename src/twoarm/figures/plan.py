@@ -105,7 +105,7 @@ def _draw_bounds(ax: Axes, plan: Plan) -> None:
     sign = -1 if question.alternative == "less" else 1
     ax.plot(sizes, z, "o-", color=BLUE, label="reject")
     if question.futility is not None:
-        limits = np.full(len(z) - 1, sign * question.futility)
+        limits = sign * np.array(question.futility_limits)
         ax.plot(sizes[:-1], limits, "s--", color=ORANGE, label="futility")
         ax.legend()
     ax.axhline(0, color=GREY, linewidth=0.6)

@@ -1,12 +1,12 @@
 """The options of a plan."""
 
-from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from twoarm.catalogue.entry import Verdict
-from twoarm.catalogue.options import CredibleMass, LookEvery, MethodOptions, Unbounded
+from twoarm.catalogue.options import CredibleMass, MethodOptions
+from twoarm.catalogue.sequential import Futility, LookEvery, Looks, NullThreshold, Spending
 from twoarm.options import Metavar
 
 MAX_RATIO, MAX_INTERIM_LOOKS = 1000, 50
@@ -14,28 +14,18 @@ Ratio = Annotated[float, Field(ge=1 / MAX_RATIO, le=MAX_RATIO)]
 Rate = Annotated[Annotated[float, Field(ge=0, le=1)] | None, Metavar("RATE")]
 
 
-def _fractions(given: Any) -> tuple[float, ...]:
-    """The share of the last size at each look, from their number, a list, or text for either."""
+def _plannable(looks: tuple[float, ...] | None) -> tuple[float, ...] | None:
+    """One look is a fixed design."""
+    if looks is None or len(looks) == 1:
+        return None
+    if len(looks) > MAX_INTERIM_LOOKS:
+        raise ValueError(f"a plan takes up to {MAX_INTERIM_LOOKS} looks, got {len(looks)}")
     from twoarm.methods.power.sequential import as_fractions
 
-    listed = given.split(",") if isinstance(given, str) else given
     try:
-        numbers = [float(Fraction(n)) for n in ([given] if isinstance(given, int) else listed)]
-    except (ValueError, TypeError, ArithmeticError):
-        numbers = []
-    if len(numbers) == 1 and numbers[0] in range(2, MAX_INTERIM_LOOKS + 1):
-        numbers = [look / numbers[0] for look in range(1, int(numbers[0]) + 1)]
-    if numbers and numbers[-1] < 1 - 1e-9:
-        numbers.append(1.0)
-    try:
-        if 2 <= len(numbers) <= MAX_INTERIM_LOOKS:
-            return tuple(as_fractions(numbers).tolist())
+        return tuple(as_fractions(looks).tolist())
     except ValueError:
-        pass
-    raise ValueError(
-        f"give a number of looks from 2 to {MAX_INTERIM_LOOKS}, or their rising fractions of the "
-        f"last size, such as 0.5,0.75,1. Got {given!r}"
-    )
+        raise ValueError(f"some looks are too close together, or to the start: {looks}") from None
 
 
 def _as_fraction(cv: float) -> float:
@@ -93,16 +83,11 @@ class PlanOptions(MethodOptions):
     method: Annotated[str | None, Metavar("NAME")] = None
     """How a rank test or the test of proportions finds its p value, such as exact."""
     credible_mass: CredibleMass
-    looks: Annotated[
-        str | tuple[float, ...] | None, BeforeValidator(_fractions), Metavar("LOOKS")
-    ] = None
-    """A test's number of equally spaced looks, or their fractions of the last size: 0.5,0.75,1."""
-    spending: Annotated[Literal["obrien-fleming", "pocock"], Metavar("NAME")] = "obrien-fleming"
+    looks: Annotated[Looks, AfterValidator(_plannable)]
+    spending: Annotated[Spending, Metavar("NAME")] = "obrien-fleming"
     """How the looks share alpha: obrien-fleming or pocock."""
-    futility: Annotated[float | None, Metavar("Z")] = None
-    """Stop at an interim look if z is below this."""
-    null_threshold: Annotated[Unbounded | None, Field(gt=1), Metavar("BF")] = None
-    """The Bayes factor that is a verdict for H0, if not the threshold. With inf, none is."""
+    futility: Futility
+    null_threshold: NullThreshold
     look_every: LookEvery
     first_look: Annotated[int | None, Metavar("SIZE")] = None
     """The size of x at the first look."""

@@ -119,6 +119,11 @@ class Question(PlanOptions):
         for name in given.intersection(_NEEDS):
             if getattr(self, _NEEDS[name]) is None:
                 raise ValueError(f"{spell(name)} needs {spell(_NEEDS[name])}")
+        if self.futility is not None and len(self.futility_limits) != len(self.fractions) - 1:
+            raise ValueError(
+                f"{spell('futility')} needs one z, or one for each of the "
+                f"{len(self.fractions) - 1} interim looks"
+            )
         if isinstance(self.prior, str):
             self._set(**{k: v for k, v in entry.defaults.items() if k not in given})
             has_raw_prior = "prior" in own and entry.estimand.unit == "raw"
@@ -258,7 +263,14 @@ class Question(PlanOptions):
     @property
     def fractions(self) -> tuple[float, ...]:
         """The share of the last size at each of `looks`."""
-        return self.looks if isinstance(self.looks, tuple) else ()
+        return self.looks or ()
+
+    @property
+    def futility_limits(self) -> tuple[float, ...]:
+        """The z below which each interim look gives up, if they do."""
+        if self.futility is None or isinstance(self.futility, tuple):
+            return self.futility or ()
+        return (self.futility,) * (len(self.fractions) - 1)
 
     @property
     def fewest(self) -> int:

@@ -126,6 +126,7 @@ class Plan(Result):
         if not self.question.looks:
             return []
         bounds, looks = bounds_of(self.question), self.outcomes[0].looks
+        limits = self.question.futility_limits
         return [
             {
                 "look": index + 1,
@@ -135,7 +136,7 @@ class Plan(Result):
                 "z": float(bounds.z[index]),
                 "nominal_pvalue": float(bounds.nominal_pvalues[index]),
                 "alpha_spent": float(bounds.alpha_spent[index]),
-                "futility_z": self.question.futility if look is not looks[-1] else None,
+                "futility_z": limits[index] if index < len(limits) else None,
                 "efficacy": look.efficacy,
                 "futility": look.futility,
             }

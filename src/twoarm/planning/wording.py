@@ -97,12 +97,15 @@ def schedule(question: Question) -> list[str]:
 
 
 def _futile(question: Question) -> str:
+    is_less = question.alternative == "less" and not question.bounds
+    shown = [f"{0 - z if is_less else z:g}" for z in question.futility_limits]
+    limits = shown[0] if len(set(shown)) == 1 else f"{_series(shown)} in turn"
     if question.bounds:
         which = "nearer bound" if question.has_two_bounds else "bound"
-        return f"z against the {which} is below {question.futility:g}"
-    if question.alternative == "less":
-        return f"z is above {0 - (question.futility or 0):g}"
-    return f"{'z' if question.alternative == 'greater' else '|z|'} is below {question.futility:g}"
+        return f"z against the {which} is below {limits}"
+    if is_less:
+        return f"z is above {limits}"
+    return f"{'z' if question.alternative == 'greater' else '|z|'} is below {limits}"
 
 
 def assumptions(question: Question) -> str:
@@ -206,9 +209,8 @@ def paragraph(plan: Plan) -> str:
     error = (
         f" (Monte Carlo SE {max(100 * plan.mcse, 0.1):.1f} points)" if question.replicates else ""
     )
-    verdict = (
-        f"the probability of {question.word(plan.goal)} is {_percent(plan.probability)}{error}"
-    )
+    chance = _probability_words(plan.probability)
+    verdict = f"the probability of {question.word(plan.goal)} is {chance}{error}"
     if question.unknown == "size":
         verdict += f", which meets the target of {100 * (plan.target or 0):g}%"
     return " ".join(
@@ -261,7 +263,8 @@ def _series(items: list[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def _percent(probability: float) -> str:
+def _probability_words(probability: float) -> str:
+    """To one decimal, but never as certain or impossible."""
     shown = f"{probability:.1%}"
     return {"100.0%": "above 99.9%", "0.0%": "below 0.1%"}.get(shown, shown)
 

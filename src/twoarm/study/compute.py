@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from twoarm.catalogue.entry import ESTIMATE, Method, Samples
+from twoarm.catalogue.posterior_rules import POSTERIOR_RULES
+from twoarm.study.config.settings import DEFAULTS
 from twoarm.study.design import Statistic
 from twoarm.study.generate import TEST_STREAM, Array, part_of, random_stream
 from twoarm.study.monitor import follow_looks
@@ -77,31 +79,23 @@ def _run_built_in(
         options = options | {"units": "raw"}
     if method.per_sample:
         return _smaller_pvalue(method, samples)
-    # A posterior is the two-sided one.
-    side = options.get("alternative", "two-sided")
+    side = statistic.setting("alternative") or "two-sided"
     if statistic.curve in curves:
         prior = method.keywords(options)["prior"]
         result = curves[statistic.curve].with_prior(prior, alternative=side)
     else:
-        further = {"alternative": side} if statistic.setting("decide_by") else {}
-        result = method.run(samples, options, **further)
+        result = method.run(samples, options, alternative=side)
         if statistic.curve:
             curves[statistic.curve] = result
-    if statistic.setting("decide_by"):
-        return _of_posterior(statistic, result.posterior)
+    if rule := POSTERIOR_RULES.get(statistic.setting("decide_by")):
+        settings = {name: statistic.setting(name) or DEFAULTS[name] for name in rule.settings}
+        return rule.summarise(result.posterior, **settings)
     if interval := statistic.null_interval:
         return {"log_bf10": -result.interval(*interval).log_bf_inside_outside}
     ends = {}
     if "low" in fields and hasattr(result, "confidence_interval"):
         ends["low"], ends["high"] = result.confidence_interval()
     return {name: ends[name] if name in ends else getattr(result, name) for name in fields}
-
-
-def _of_posterior(statistic: Statistic, posterior: Any) -> Columns:
-    if statistic.setting("decide_by") == "direction":
-        return {"prob_positive": 1 - posterior.cdf(0.0)}
-    low, high = posterior.hdi(statistic.setting("credible_mass") or 0.95)
-    return {"estimate": posterior.median, "low": low, "high": high}
 
 
 def _smaller_pvalue(method: Method, samples: Samples) -> Columns:

@@ -8,8 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from twoarm.catalogue.entry import BAYES_FACTOR, EFFECT_SIZE, EQUIVALENCE, ESTIMATE, P_VALUE
-from twoarm.study.design import DIRECTION, Cell, Settings, Stage, Statistic, Variant
+from twoarm.catalogue.entry import (
+    BAYES_FACTOR,
+    DIRECTION,
+    EFFECT_SIZE,
+    EQUIVALENCE,
+    ESTIMATE,
+    P_VALUE,
+)
+from twoarm.study.design import Cell, Settings, Stage, Statistic, Variant
 from twoarm.study.generate import Array
 
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2

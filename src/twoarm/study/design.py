@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from twoarm.catalogue import estimands
-from twoarm.catalogue.entry import EFFECT_SIZE, EQUIVALENCE, HDI_WITH_ROPE, Kind, Method
+from twoarm.catalogue.entry import DIRECTION, EFFECT_SIZE, EQUIVALENCE, HDI_WITH_ROPE, Method
 from twoarm.catalogue.estimands import GEOMETRIC_RATIO, MEAN_DIFFERENCE, Estimand
 from twoarm.catalogue.options import PRIOR_OPTIONS
 from twoarm.study.config.settings import DEFAULTS
@@ -24,10 +24,6 @@ Settings: TypeAlias = dict[str, Any]
 ESTIMANDS = {k.lower(): v for k, v in vars(estimands).items() if isinstance(v, Estimand)}
 #: That of a user's test which states none.
 LOCATION = Estimand("difference in location", "none")
-#: A verdict from the posterior probability of the effect's sign.
-DIRECTION = Kind(
-    ("prob_positive",), "probability", {"difference": "a probable direction"}, "Bayesian methods"
-)
 #: The y of one sample.
 ZEROS: Settings = {"values": [0.0], "loc": 0.0, "scale": 1.0}
 

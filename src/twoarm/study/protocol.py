@@ -9,6 +9,7 @@ from typing import Any
 
 from twoarm.catalogue.entry import (
     BAYES_FACTOR,
+    DIRECTION,
     EFFECT_SIZE,
     EQUIVALENCE,
     HDI_WITH_ROPE,
@@ -18,9 +19,9 @@ from twoarm.catalogue.entry import (
 from twoarm.printed_values import FALSE_ALARM
 from twoarm.reading.text import counted, listed
 from twoarm.study import views
-from twoarm.study.design import DIRECTION, Cell, Scenario, Settings, Study, Variant
+from twoarm.study.design import Cell, Scenario, Settings, Study, Variant
 from twoarm.study.findings.names import Names, own_setting, setting_words
-from twoarm.study.findings.words import percent, value_words
+from twoarm.study.findings.words import rate_words, value_words
 
 MOST_SCENARIOS, MOST_VALUES = 40, 10
 _DISTRIBUTIONS = {
@@ -325,7 +326,7 @@ def _measures(study: Study) -> Iterator[str]:
     yield "A replicate on which a procedure fails is counted, left out, and not drawn again."
     yield (
         "A level is exceeded, and any other shortfall is beyond Monte Carlo error, if it is "
-        f"significant at {percent(FALSE_ALARM).replace('.0', '')} with Bonferroni's correction "
+        f"significant at {rate_words(FALSE_ALARM).replace('.0', '')} with Bonferroni's correction "
         "over its table. A level is kept if it is not exceeded and every rate is below "
         f"{views.TOLERATED_RATIO} times that level (Bradley, 1978), by a one-sided binomial "
         "test at 5%."

@@ -124,7 +124,7 @@ def _phrase(key: str, alike: Sequence[Wording]) -> str:
     method, numbers, settings = words.comparison.method(key), words.numbers[key], words.settings
     details = [] if method.estimand.is_assumption else [words.adjustment(key)]
     if method.kind == P_VALUE:
-        ways = sorted({each.numbers[key].get("computed", "") for each in answered} - {""})
+        ways = sorted({each.computed(key) for each in answered} - {""})
         details += [f"{' or '.join(ways)} <i>p</i>"] * bool(ways)
         details += [say(getattr(settings, o)) for o, say in _OPTIONS.items() if o in method.options]
         if "resamples" in numbers and not numbers.get("exact"):

@@ -168,7 +168,7 @@ def _tests(answers: Sequence[Answer]) -> Table:
     def row(answer: Answer, key: str) -> Row:
         symbol, df, value = answer.words.statistic(key)
         test = answer.numbers[key]
-        title = _title(answer, key) + f" ({test.get('computed')})" * ("computed" in test)
+        title = _title(answer, key) + f" ({answer.words.computed(key)})" * ("computed" in test)
         return {
             "Test": title,
             "Statistic": Markup(symbol + f"({df})" * bool(df)),

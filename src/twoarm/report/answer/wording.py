@@ -226,10 +226,16 @@ class Wording:
         adjusted = "adjusted " * bool(self.comparison.runs[key].adjusted_for)
         return f"{adjusted}{self.quantity(key)} = {self.estimate(key, kind)}"
 
+    def computed(self, key: str) -> str:
+        """How a p value was found, for a test that has several ways."""
+        way: str = self.numbers[key].get("computed", "")
+        # All of a permutation test's ways permute, so this one is told by its random draws.
+        return "Monte Carlo" if "resamples" in self.numbers[key] and way == "permutation" else way
+
     def pvalues(self, key: str) -> str:
         """A test's p value, how it was found, and the corrected one if there is one."""
         test, alpha, correction = self.numbers[key], self.settings.alpha, self.settings.correction
-        text = f"{test.get('computed', '')} {p_value(test['pvalue'], alpha)}".lstrip()
+        text = f"{self.computed(key)} {p_value(test['pvalue'], alpha)}".lstrip()
         if (corrected := test.get(f"pvalue_{correction}")) is not None:
             text += f", {CORRECTIONS[correction].adjective} {p_value(corrected, alpha)}"
         return text

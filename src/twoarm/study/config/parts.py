@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from twoarm.catalogue.entry import ESTIMATE, HDI_WITH_ROPE, Method, own_method
+from twoarm.catalogue.entry import ESTIMATE, Method, own_method
 from twoarm.catalogue.methods import METHODS
+from twoarm.catalogue.posterior_rules import POSTERIOR_RULES
 from twoarm.study.config.distributions import Files
 from twoarm.study.config.settings import DEFAULTS
-from twoarm.study.design import DIRECTION, ESTIMANDS, LOCATION, PlugIn, Settings, Statistic
+from twoarm.study.design import ESTIMANDS, LOCATION, PlugIn, Settings, Statistic
 from twoarm.study.plugins import find_plug_in
 
 if TYPE_CHECKING:
@@ -72,17 +73,18 @@ def make_part(test: str, procedure: "ProcedureConfig", files: Files, decides: bo
     handled: tuple[str, ...] = ("use_baseline", "crossover")
     if method.outcome != "binary" and "units" not in method.options:
         handled += ("units",)
-    if not (decides and (rule := procedure.decide_by)):
+    if not (decides and procedure.decide_by):
         return Part(test, method, None, method.options, handled, decides=decides)
     if "prior" not in method.options:
         raise ValueError(f"`decide_by` needs a Bayes factor that takes a prior, and {test} is none")
-    kind = HDI_WITH_ROPE if rule == "hdi" else DIRECTION
+    rule = POSTERIOR_RULES[procedure.decide_by]
     # The posterior is the two-sided one: a prior on one side would decide the direction itself.
     options = tuple(name for name in method.options if name not in ("alternative", "null_interval"))
-    cost = (method.cost[0] + (2e-4 if rule == "hdi" else 1e-5), method.cost[1])
-    method = replace(method, kind=kind, stores=(), options=options, cost=cost)
-    handled += ("credible_mass",) * (rule == "hdi")
-    return Part(test, method, None, options, handled, {"decide_by": rule})
+    cost = (method.cost[0] + rule.cost, method.cost[1])
+    method = replace(method, kind=rule.kind, stores=(), options=options, cost=cost)
+    return Part(
+        test, method, None, options, handled + rule.settings, {"decide_by": procedure.decide_by}
+    )
 
 
 def _own_part(test: str, procedure: "ProcedureConfig", files: Files, decides: bool) -> Part:

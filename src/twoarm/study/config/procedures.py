@@ -9,20 +9,28 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import Field, JsonValue, model_validator
 from pydantic import PositiveFloat as Positive
 
-from twoarm.catalogue.entry import BAYES_FACTOR, EQUIVALENCE, HDI_WITH_ROPE, P_VALUE, Kind
+from twoarm.catalogue.entry import (
+    BAYES_FACTOR,
+    DIRECTION,
+    EQUIVALENCE,
+    HDI_WITH_ROPE,
+    P_VALUE,
+    Kind,
+)
 from twoarm.catalogue.methods import METHODS
+from twoarm.catalogue.posterior_rules import POSTERIOR_RULES
+from twoarm.catalogue.sequential import MAX_STORED_LOOKS
 from twoarm.study.config.distributions import Files
 from twoarm.study.config.parts import Part, make_part
 from twoarm.study.config.scenarios import EstimandName, GroupSize
 from twoarm.study.config.settings import (
     DEFAULTS,
-    MAX_STORED_LOOKS,
     Name,
     ProcedureSettings,
     Region,
     swept,
 )
-from twoarm.study.design import DIRECTION, Settings, Stage, Variant, interim_looks
+from twoarm.study.design import Settings, Stage, Variant, interim_looks
 from twoarm.validation import suggest
 
 MAX_VARIANTS, MAX_LOOKS = 200, 10_000
@@ -208,7 +216,7 @@ class ProcedureConfig(ProcedureSettings):
         used = {"calibrate_to"} | (used & {"rope"}) if self.calibrate_to else used
         used |= {option for part in parts.every for option in part.options}
         used |= {"pretest_alpha"} if self.pretest else set()
-        used |= {"credible_mass"} if self.decide_by == "hdi" else set()
+        used |= set(POSTERIOR_RULES[self.decide_by].settings if self.decide_by else ())
         allowed = used | self._optional(parts)
         for name in sorted(given.keys() - allowed):
             raise ValueError(
@@ -228,7 +236,7 @@ class ProcedureConfig(ProcedureSettings):
     def _optional(self, parts: _Parts) -> set[str]:
         """The settings that it can have, and has only if they are given."""
         names = {"look_every", "looks", *(name for part in parts.every for name in part.handled)}
-        if self.decide_by == "direction" or any(part.plug_in for part in parts.every):
+        if DIRECTION in parts.kinds or any(part.plug_in for part in parts.every):
             names.add("alternative")
         if not self.calibrate_to:
             names |= {"level", *["null_threshold"] * (BAYES_FACTOR in parts.kinds)}

@@ -2,24 +2,24 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 from pydantic import PositiveFloat as Positive
 from pydantic.fields import FieldInfo
 
-from twoarm.catalogue.options import CredibleMass, Level, LookEvery, MethodOptions, Units
+from twoarm.catalogue.options import CredibleMass, Level, MethodOptions, Units
+from twoarm.catalogue.sequential import (
+    Futility,
+    LookEvery,
+    Looks,
+    NullThreshold,
+    Spending,
+    as_numbers,
+)
 from twoarm.validation import Section
 
-#: Beyond this many looks, only the one that stops is stored.
-MAX_STORED_LOOKS = 500
-
 Name = Annotated[str, Field(min_length=1, max_length=100)]
-Fractions = Annotated[
-    tuple[Annotated[float, Field(gt=0, le=1)], ...],
-    Field(min_length=1, max_length=MAX_STORED_LOOKS),
-]
 
 
 def _distinct(values: list[Any]) -> list[Any]:
@@ -44,20 +44,13 @@ def _refuse_pair_of_ends(given: list[Any]) -> list[Any]:
 
 
 def _one_list_of_fractions(given: list[Any]) -> list[Any]:
-    is_one = any(type(look) is float and look < 1 for look in given)
-    return [given] if is_one else given
+    alone = [numbers[0] for numbers in map(as_numbers, given) if len(numbers) == 1]
+    is_nested = any(isinstance(look, list | tuple) for look in given)
+    return [given] if not is_nested and any(look < 1 for look in alone) else given
 
 
-def _fractions(looks: int | tuple[float, ...] | None) -> tuple[float, ...] | None:
-    if isinstance(looks, int):
-        return tuple(look / looks for look in range(1, looks + 1))
-    if looks and any(earlier >= later for earlier, later in pairwise(looks)):
-        raise ValueError("the fractions must rise from each look to the next, as in [0.5, 1]")
-    return looks and (*(look for look in looks if look < 1), 1.0)
-
-
-def _none_if_never(given: Any) -> Any:
-    return None if given in ("none", math.inf) else given
+def _none_if_never(threshold: float | None) -> float | None:
+    return None if threshold == math.inf else threshold
 
 
 class Region(Section):
@@ -83,22 +76,13 @@ class _OneVariant(MethodOptions):
     """In place of alpha or threshold: an error rate, or the procedure whose rate to match."""
     level: Level | None = None
     """The overall error rate that the procedure promises, where that is not alpha."""
-    null_threshold: Annotated[
-        Annotated[float, Field(gt=1)] | None,
-        BeforeValidator(_none_if_never, json_schema_input_type=float | Literal["none"] | None),
-    ] = None
-    """BF01 of at least this supports the null. By default threshold; null for never."""
+    null_threshold: Annotated[NullThreshold, AfterValidator(_none_if_never)]
     probability: Annotated[float, Field(gt=0.5, lt=1)] = 0.975
     """A posterior probability of direction of at least this is a verdict."""
-    looks: Annotated[
-        Annotated[int, Field(ge=1, le=MAX_STORED_LOOKS)] | Fractions | None,
-        AfterValidator(_fractions),
-    ] = None
-    """Fractions of the last size at which to look, or a number of equally spaced looks."""
-    spending: Literal["obrien-fleming", "pocock"] | None = None
+    looks: Looks
+    spending: Spending | None = None
     """Spend alpha over the looks by this function. null tests each look at alpha."""
-    futility: float | tuple[float, ...] | None = None
-    """Give up at an interim look if z (or its size, if two-sided) is below this."""
+    futility: Futility
     use_baseline: Literal["ignore", "adjust", "change"] = "ignore"
     """Ignore a scenario's baseline, adjust for it, or analyse the change from it."""
     crossover: bool = False

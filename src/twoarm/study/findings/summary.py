@@ -9,7 +9,7 @@ from twoarm.reading.text import counted, listed
 from twoarm.study import views
 from twoarm.study.design import Variant
 from twoarm.study.findings.judging import marked, standings, yardstick
-from twoarm.study.findings.words import percent, points, span, value_words
+from twoarm.study.findings.words import points, rate_words, span, value_words
 from twoarm.study.results import (
     RATE,
     Entry,
@@ -132,7 +132,7 @@ def _errors(results: Results, view: View, subject: str) -> str:
     if not top.row[view.measure]:
         return f"{subject} was 0% throughout."
     reached = "reached" if len(entries) > 1 else "was"
-    words = f"{subject} {reached} {percent(top.row[view.measure])}, {_for(results, top)}"
+    words = f"{subject} {reached} {rate_words(top.row[view.measure])}, {_for(results, top)}"
     # The highest of many rates is above the level by chance alone.
     if top.row[view.measure] > (aim := yardstick(view, top) or 1) and not marked(results, view):
         words += f", which is within Monte Carlo error of {100 * aim:.3g}%"
@@ -150,10 +150,12 @@ def _between(results: Results, values: dict[Variant, float]) -> str:
     """The lowest and the highest of some rates, each with its variant."""
     low, *_, high = 2 * sorted(values, key=values.__getitem__)
     names = results.names.variant
-    if percent(values[low]) == percent(values[high]):
-        return f"was {percent(values[low])} for {names[low] if low is high else 'each procedure'}"
+    if rate_words(values[low]) == rate_words(values[high]):
+        return (
+            f"was {rate_words(values[low])} for {names[low] if low is high else 'each procedure'}"
+        )
     return (
-        f"ran from {percent(values[low])} for {names[low]} to {percent(values[high])} for "
+        f"ran from {rate_words(values[low])} for {names[low]} to {rate_words(values[high])} for "
         f"{names[high]}"
     )
 
@@ -223,7 +225,7 @@ def _within_branch(view: View, results: Results) -> str:
         excesses,
         key=lambda e: e.row[view.measure] - 3 * e.mcse(view.measure) - (not e.mcse(view.measure)),
     )
-    rate = percent(worst.row[view.measure])
+    rate = rate_words(worst.row[view.measure])
     return f"The {view.title[0].lower()}{view.title[1:]} was {rate}, {_for(results, worst)}."
 
 
@@ -232,7 +234,7 @@ def _coverage(results: Results) -> str:
     if not (short := [entry for entry in results.shown(views.COVERAGE) if entry[:2] in low]):
         return ""
     worst = min(short, key=lambda entry: entry.row["coverage"])
-    return f"Coverage fell to {percent(worst.row['coverage'])}, {_for(results, worst)}."
+    return f"Coverage fell to {rate_words(worst.row['coverage'])}, {_for(results, worst)}."
 
 
 def _bias(results: Results) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from twoarm.study.design import word_value
 
 
-def percent(share: float) -> str:
+def rate_words(share: float) -> str:
     """With one decimal, and more where that would show a rare event as impossible."""
     rare = 0 < min(share, 1 - share) < 0.0005
     return f"{100 * share:.{3 if rare else 1}f}%"
@@ -15,7 +15,7 @@ def percent(share: float) -> str:
 def span(shares: Iterable[float]) -> str:
     """The range of some rates."""
     values = list(shares)
-    return " to ".join(dict.fromkeys(map(percent, (min(values), max(values)))))
+    return " to ".join(dict.fromkeys(map(rate_words, (min(values), max(values)))))
 
 
 def points(difference: float) -> str:
