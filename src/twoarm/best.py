@@ -7,13 +7,8 @@ the first `method="pymc"`.
 from importlib import import_module
 from typing import Any
 
-from twoarm.analysis.best_results import (
-    BestResults,
-    BestResultsOne,
-    BestResultsTwo,
-    analyze_one,
-    analyze_two,
-)
+from twoarm.analysis.best_fit import analyze_one, analyze_two
+from twoarm.analysis.best_results import BestResults, BestResultsOne, BestResultsTwo
 from twoarm.methods.bayes.samplers.sampling import ConvergenceError
 from twoarm.methods.best.decision import HdiDecision, hdi_decision
 

@@ -176,7 +176,7 @@ def test_a_huge_effect_needs_the_smallest_size():
         ("t", {"effect": -1, "cv": 0.2}, "positive ratio"),
         ("t", {"rate_x": 0.5, "rate_y": 0.3}, "name one of proportion_test"),
         ("t", {"effect": 0.5, "futility": 0}, "needs `looks`"),
-        ("t", {"effect": 0.5, "looks": [0.5, 0.2]}, "rising fractions"),
+        ("t", {"effect": 0.5, "looks": [0.5, 0.2]}, "must rise"),
         ("t", {"effect": 0.5, "looks": 2.5}, "number of looks"),
         ("t", {"effect": 0.5, "looks": 2, "futility": 3}, "below the bounds"),
         ("t", {"effect": 0.5, "paired": True, "design": "parallel"}, "contradicts"),

@@ -1,4 +1,5 @@
-from twoarm.analysis.best_results import analyze_two, t_densities
+from twoarm.analysis.best_fit import analyze_two
+from twoarm.analysis.best_results import t_densities
 from twoarm.figures.best import plot_all, plot_t_distributions
 from twoarm.figures.style import save_figure
 from twoarm.files import write_csv

@@ -1,6 +1,6 @@
 from dataclasses import asdict
 
-from twoarm.analysis.best_results import analyze_two
+from twoarm.analysis.best_fit import analyze_two
 from twoarm.figures.best import agreement_figure
 from twoarm.figures.style import save_figure
 from twoarm.files import write_csv
