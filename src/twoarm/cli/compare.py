@@ -1,7 +1,5 @@
 """`twoarm compare`: one data set through every method."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +11,7 @@ import typer
 
 from twoarm.analysis.request import Analysis, analysis_from_options
 from twoarm.analysis.settings import AnalysisSettings
+from twoarm.cli.garbage import collect_rarely
 from twoarm.cli.options import option, with_flags
 from twoarm.cli.outputs import check_outputs
 from twoarm.files import atomic, write_csv, write_text
@@ -65,9 +64,7 @@ def compare(
     twoarm compare --mean 15.3 --sd 6.4 --n 24 --mean 10.9 --sd 4.3 --n 25
     twoarm compare --successes 49 --n 49 --successes 46 --n 50
     """
-    # Loading the libraries makes many objects and no garbage, so searching for it only takes time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
     # A terminal that lacks one of a label's characters should still get the numbers.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     options |= {"error_rates": True} if save_study else {}

@@ -7,7 +7,8 @@ user's label stays as typed: write symbols in Unicode, or pass `parse_math=True`
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -168,12 +169,28 @@ class _StyledFigure(Figure):
 
     @styled
     def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with self._with_fonts(warns=kwargs.get("format") != "svg"):
+            super().savefig(*args, **kwargs)
+
+    @styled
+    def pixels(self) -> memoryview:
+        """The RGBA values of its PNG file, from one drawing where `savefig` makes two."""
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+        self.set_dpi(_STYLE["savefig.dpi"])
+        with self._with_fonts(warns=True):
+            canvas = FigureCanvasAgg(self)
+            canvas.draw()
+        return canvas.buffer_rgba()
+
+    @contextmanager
+    def _with_fonts(self, warns: bool) -> Iterator[None]:
         self._lacking = lend_fonts(self)
         try:
-            if self._lacking and kwargs.get("format") != "svg":
+            if self._lacking and warns:
                 warn_of(self._lacking)
             with without_glyph_warnings():
-                super().savefig(*args, **kwargs)
+                yield
         finally:
             self._lacking = None
 

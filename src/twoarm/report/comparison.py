@@ -3,9 +3,10 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from markupsafe import Markup
-from matplotlib.figure import Figure
 from PIL import Image
 
 from twoarm.analysis.comparison import ComparisonResults
@@ -21,8 +22,7 @@ from twoarm.report.answer.methods import methods_paragraph
 from twoarm.report.answer.parts import Answer, correction_note, remarks, shared_contrast
 from twoarm.report.answer.tables import descriptives_table, manuscript, overview_table
 from twoarm.report.answer.wording import CORRECTIONS
-from twoarm.report.error_rates import error_rates_of
-from twoarm.report.exhibits import ERROR_RATES, Exhibit, exhibits, outcomes_exhibit
+from twoarm.report.exhibits import ERROR_RATES, Exhibit, error_rates_in, exhibits, outcomes_exhibit
 from twoarm.report.page import data_address, render_page
 from twoarm.report.tables.formats import table_bytes
 from twoarm.report.tables.markup import as_html
@@ -85,7 +85,7 @@ def comparison_page(
         exhibits=lambda answer: _placed(exhibits(answer.comparison, only)),
         figure_files=figure_files,
         picture=_Sketch if is_brief else lambda figure: figure,
-        error_rates_of=error_rates_of,
+        error_rates_of=error_rates_in,
         results=lambda answer: as_table([answer.comparison]),
     )
 
@@ -100,13 +100,14 @@ def _placed(found: dict[str, Exhibit | str]) -> dict[str, list[Exhibit | str]]:
 class _Sketch:
     """A figure that a page embeds in few colours, at a third of the size."""
 
-    def __init__(self, figure: Figure) -> None:
-        self.savefig = figure.savefig
+    def __init__(self, figure: Any) -> None:
+        self.figure = figure
 
     def _repr_png_(self) -> bytes:
-        full, small = io.BytesIO(), io.BytesIO()
-        self.savefig(full, format="tiff")
-        image = Image.open(full).convert("RGB")
+        image, small = (
+            Image.fromarray(np.asarray(self.figure.pixels())).convert("RGB"),
+            io.BytesIO(),
+        )
         image.quantize(64, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
         return small.getvalue()
 

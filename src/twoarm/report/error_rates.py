@@ -28,11 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 HEADING = "How far to trust each method"
-CAPTION = (
-    "Each method's type I rate and power in simulated studies like this one, with 95% Monte Carlo "
-    "intervals. A grey line is the level that a method promises, and a triangle marks one that "
-    "errs well above it."
-)
 #: Bradley's (1978) liberal criterion: a robust test errs at most this many times its level.
 TOLERATED = 1.5
 _CLAIMS = {"difference": "a difference", "equivalence": "equivalence"}

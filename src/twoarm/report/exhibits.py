@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from matplotlib.figure import Figure
 
@@ -37,9 +37,16 @@ from twoarm.report.answer.effects import forest_of, main_effects, outcome_forest
 from twoarm.report.answer.parts import Answer
 from twoarm.report.answer.wording import Wording
 from twoarm.report.apa import capitalised, percent, plain
-from twoarm.report.error_rates import CAPTION, error_rates_of
+
+if TYPE_CHECKING:
+    from twoarm.report.error_rates import ErrorRates
 
 ERROR_RATES = "error-rates"
+_ERROR_RATES_CAPTION = (
+    "Each method's type I rate and power in simulated studies like this one, with 95% Monte Carlo "
+    "intervals. A grey line is the level that a method promises, and a triangle marks one that "
+    "errs well above it."
+)
 
 
 class Exhibit(NamedTuple):
@@ -118,9 +125,16 @@ def figure_of(comparison: ComparisonResults, kind: str) -> Figure:
     return figures[kind]().figure
 
 
+def error_rates_in(comparison: ComparisonResults) -> "ErrorRates":
+    """They bring the whole study engine with them, so they load only for those who asked."""
+    from twoarm.report.error_rates import error_rates_of
+
+    return error_rates_of(comparison)
+
+
 def _error_rates(words: Wording) -> Exhibit:
-    rates = error_rates_of(words.comparison)
-    return Exhibit(rates.plot(), rates.rows, CAPTION)
+    rates = error_rates_in(words.comparison)
+    return Exhibit(rates.plot(), rates.rows, _ERROR_RATES_CAPTION)
 
 
 def outcomes_exhibit(comparisons: Sequence[ComparisonResults]) -> Exhibit:

@@ -114,7 +114,7 @@ def _link(context: jinja2.runtime.Context, target: Any) -> str:
     """The address of a file. A figure or rows still in memory go into the address itself."""
     if _is_file(target):
         return quote(Path(os.path.relpath(target, context["page_folder"])).as_posix())
-    if hasattr(target, "savefig"):
+    if hasattr(target, "_repr_png_"):
         suffix, content = ".png", target._repr_png_()
     else:
         suffix, content = ".csv", csv_text(target).encode()

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from twoarm.methods._jit.compiled import kernel
+from twoarm.methods._jit.deferred import python_takes
 from twoarm.methods.core.moments import ROUNDING, count_present
 from twoarm.methods.core.samples import (
     INFINITE,
@@ -99,7 +100,13 @@ def _tied(smaller: float, larger: float, rounding_error: float) -> bool:
     return gap == 0 or not exact
 
 
+def _merge_seconds(x: Floats, y: Floats) -> float:
+    """A batch this long is one of a simulation's many, so running it uncompiled saves nothing."""
+    return 3e-6 * (x.size + y.size) * (10 if len(x) >= 1000 else 1)
+
+
 @kernel
+@python_takes(_merge_seconds)
 def _merge(x: Floats, y: Floats) -> tuple[Any, ...]:
     rows = len(x)
     blocks = np.zeros((rows, x.shape[1] + y.shape[1], 2), np.int32)
