@@ -14,15 +14,8 @@ from twoarm.planning.scales import RateScale
 
 def exact_outcomes(question: Question, sizes: Sequence[int]) -> list[Outcomes]:
     """The outcomes of a single look, at each size of x."""
-    scale = question.scale
     return [
-        Outcomes(
-            truth=scale.truth,
-            assumed=scale.columns,
-            n_x=n_x,
-            n_y=question.n_y(n_x),
-            **dict(zip(question.verdicts, probabilities, strict=False)),
-        )
+        Outcomes.of(question, n_x, **dict(zip(question.verdicts, probabilities, strict=False)))
         for n_x, probabilities in zip(sizes, formula(question, sizes).T.tolist(), strict=True)
     ]
 

@@ -39,7 +39,7 @@ def look_sizes(question: Question, n_x: int) -> list[int]:
 
 def sequential_outcomes(question: Question, sizes: Sequence[int]) -> list[Outcomes]:
     """The outcomes at each largest size of x."""
-    bounds, scale = bounds_of(question), question.scale
+    bounds = bounds_of(question)
     at_looks = np.array([look_sizes(question, size) for size in sizes])
     crossings = bounds.crossing_probabilities(
         _drifts(question, bounds, at_looks), futility=question.futility
@@ -55,11 +55,9 @@ def sequential_outcomes(question: Question, sizes: Sequence[int]) -> list[Outcom
         stops = zip(*(part[row].tolist() for part in (at_looks, efficacy, futility)), strict=True)
         verdict: dict[str, Any] = {question.verdicts[0]: float(rejected[row, -1])}
         outcomes.append(
-            Outcomes(
-                truth=scale.truth,
-                assumed=scale.columns,
-                n_x=size,
-                n_y=question.n_y(size),
+            Outcomes.of(
+                question,
+                size,
                 mean_n_x=float(mean_sizes[row]),
                 looks=tuple(Look(n, question.n_y(n), *chances) for n, *chances in stops),
                 **verdict,

@@ -1,9 +1,10 @@
 """The probabilities that a plan finds at one size."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from twoarm.methods.core.rates import rate_mcse
+from twoarm.planning.question import Question
 
 
 class Look(NamedTuple):
@@ -39,6 +40,12 @@ class Outcomes:
     mean_n_x: float | None = None
     mean_n_x_mcse: float | None = None
     looks: tuple[Look, ...] = ()
+
+    @classmethod
+    def of(cls, question: Question, n_x: int, **numbers: Any) -> Self:
+        """Those under the question's truth, at this size of x."""
+        scale, n_y = question.scale, question.n_y(n_x)
+        return cls(truth=scale.truth, assumed=scale.columns, n_x=n_x, n_y=n_y, **numbers)
 
     @property
     def undecided(self) -> float:

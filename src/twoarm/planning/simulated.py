@@ -37,7 +37,9 @@ def simulated_outcomes(question: Question, n_x: int, replicates: int) -> Outcome
         )
         numbers["mean_n_x"] = float(decided.n_x.mean())
         numbers["mean_n_x_mcse"] = float(decided.n_x.std(ddof=1)) / math.sqrt(replicates)
-    return _outcomes(question, n_x, replicates, failed=int(decided.failed.sum()), **numbers)
+    return Outcomes.of(
+        question, n_x, replicates=replicates, failed=int(decided.failed.sum()), **numbers
+    )
 
 
 def controlled_outcomes(question: Question, n_x: int, replicates: int) -> Outcomes:
@@ -62,7 +64,7 @@ def controlled_outcomes(question: Question, n_x: int, replicates: int) -> Outcom
         name: math.sqrt((gain.var() + 1 / replicates) / replicates) for name, gain in gains.items()
     }
     numbers |= {"control": control.entry.phrase(), "failed": int(both[0].failed.sum())}
-    return _outcomes(question, n_x, replicates, errors=errors, **numbers)
+    return Outcomes.of(question, n_x, replicates=replicates, errors=errors, **numbers)
 
 
 def outcomes_by_look(question: Question, n_x: int, replicates: int) -> list[Outcomes]:
@@ -85,21 +87,9 @@ def outcomes_by_look(question: Question, n_x: int, replicates: int) -> list[Outc
     columns["mean_n_x_mcse"] = np.sqrt((square - mean**2).clip(0) / (replicates - 1))
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [
-        _outcomes(question, size, replicates, **dict(zip(columns, row, strict=True)))
+        Outcomes.of(question, size, replicates=replicates, **dict(zip(columns, row, strict=True)))
         for size, row in zip(sizes, rows, strict=True)
     ]
-
-
-def _outcomes(question: Question, n_x: int, replicates: int, **numbers: Any) -> Outcomes:
-    scale = question.scale
-    return Outcomes(
-        truth=scale.truth,
-        assumed=scale.columns,
-        n_x=n_x,
-        n_y=question.n_y(n_x),
-        replicates=replicates,
-        **numbers,
-    )
 
 
 def _decisions(
