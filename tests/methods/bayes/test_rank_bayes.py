@@ -14,6 +14,8 @@ from scipy import integrate, special, stats
 import twoarm as ta
 from twoarm.methods.bayes.bayes_factors import bayes_factor
 from twoarm.methods.bayes.latent.merged_ranks import MIN_SIZE
+from twoarm.methods.bayes.latent.rank_likelihood import stepped_log_likelihood_ratios
+from twoarm.methods.bayes.latent.sweeping import swept_log_likelihood_ratios
 from twoarm.methods.bayes.rank_bayes import rank_likelihood
 from twoarm.methods.core.ranks import pooled_ranks, signed_ranks
 from twoarm.methods.limits import MAX_RANK_VALUES
@@ -105,6 +107,33 @@ def test_large_ties_beside_untied_values(counts_x, counts_y, signed):
     x, y = (np.append(x, -y), None) if signed else (x, y)
     found = ta.rank_bayes_factor(x, y).likelihood.log_ratio([-0.8, 0.5])
     assert found == close([slow_log_ratio(x, y, effect) for effect in (-0.8, 0.5)])
+
+
+@pytest.mark.parametrize("steps_an_sd", [1e9, 10, 2], ids=["untied", "small ties", "large ties"])
+@pytest.mark.parametrize(("n_x", "n_y"), [(25, 25), (12, 45), (40, 41)])
+def test_ordinary_orders_are_swept_and_match_the_slow_recursion(n_x, n_y, steps_an_sd):
+    rng = np.random.default_rng(n_x)
+    x, y = (np.round(rng.normal(*group) * steps_an_sd) for group in [(0.4, 1, n_x), (0, 1, n_y)])
+    ranks, effects = pooled_ranks(x, y), np.linspace(-0.6, 1.4, 8)[None]
+    (found,) = swept_log_likelihood_ratios(ranks.blocks, ranks.lengths, np.array([0]), effects)
+    expected = [slow_log_ratio(x, y, effect) for effect in (-0.6, 1.4)]
+    assert found[[0, -1]] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_sweep_agrees_with_fine_steps_or_gives_no_answer():
+    answered = []
+    for seed in range(600):
+        x, y = varied_samples(seed, 400)
+        if not np.ptp(np.append(x, y)):
+            continue
+        ranks, ends = pooled_ranks(x, y), np.random.default_rng(seed).normal(0, 2, 2)
+        order = ranks.blocks, ranks.lengths, np.array([0]), np.linspace(*ends, 8)[None]
+        swept = swept_log_likelihood_ratios(*order)
+        answered.append(not np.isnan(swept).any())
+        if answered[-1]:
+            fine = stepped_log_likelihood_ratios(*order, False, 2.0)
+            assert swept == pytest.approx(fine, rel=3e-6, abs=3e-5), seed
+    assert 0.2 < np.mean(answered) < 0.8
 
 
 def test_probabilities_of_all_orders_sum_to_one():

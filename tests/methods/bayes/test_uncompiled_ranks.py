@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from twoarm.methods.bayes.latent.rank_likelihood import log_likelihood_ratios
+from twoarm.methods.bayes.latent.rank_likelihood import stepped_log_likelihood_ratios
+from twoarm.methods.bayes.latent.sweeping import swept_log_likelihood_ratios
 from twoarm.methods.bayes.rank_bayes import _guess_curves
 from twoarm.methods.core.ranks import ranks_of
 
@@ -30,7 +31,17 @@ def test_both_forms_give_the_same_curve(monkeypatch, n_x, n_y, shift, form, sign
     ranks = ranks_of(x, None if signed else y, paired=False)
     effects = shift + np.linspace(-4, 4, 8)[None] / np.sqrt(n_x)
     arguments = ranks.blocks, ranks.lengths, np.array([0]), effects, signed, 1.0
-    python, compiled = in_both_forms(log_likelihood_ratios, monkeypatch, *arguments)
+    python, compiled = in_both_forms(stepped_log_likelihood_ratios, monkeypatch, *arguments)
+    assert python == pytest.approx(compiled, rel=1e-10, abs=1e-10)
+
+
+@pytest.mark.parametrize("decimals", [9, 1])
+@pytest.mark.parametrize(("n_x", "n_y"), [(20, 21), (150, 60)])
+def test_both_forms_sweep_alike(monkeypatch, n_x, n_y, decimals):
+    x, y = np.split(np.random.default_rng(n_x).normal(size=n_x + n_y).round(decimals), [n_x])
+    ranks = ranks_of(x, y, paired=False)
+    arguments = ranks.blocks, ranks.lengths, np.array([0]), np.linspace(-1, 1, 8)[None]
+    python, compiled = in_both_forms(swept_log_likelihood_ratios, monkeypatch, *arguments)
     assert python == pytest.approx(compiled, rel=1e-10, abs=1e-10)
 
 
@@ -38,7 +49,7 @@ def test_both_forms_agree_where_ranks_are_merged(monkeypatch):
     x, y = np.random.default_rng(0).normal([[0.2], [0]], size=(2, 2500))
     ranks = ranks_of(x, y, paired=False)
     arguments = ranks.blocks, ranks.lengths, np.array([0]), np.linspace(0, 0.4, 8)[None], False, 1.0
-    python, compiled = in_both_forms(log_likelihood_ratios, monkeypatch, *arguments)
+    python, compiled = in_both_forms(stepped_log_likelihood_ratios, monkeypatch, *arguments)
     assert python == pytest.approx(compiled, rel=1e-10, abs=1e-10)
 
 

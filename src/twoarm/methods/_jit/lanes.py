@@ -263,6 +263,12 @@ def log(x: Lanes) -> Lanes:
 
 
 @inlined
+def checked_log(value: Lanes) -> Lanes:
+    """The log, and NaN for a value that is not safely within its range."""
+    return if_positive(value - 1e-280, if_positive(1e280 - value, log(value), math.nan), math.nan)
+
+
+@inlined
 def log1p(x: Lanes) -> Lanes:
     """log(1 + x) for x >= 0, with the digits that adding 1 would lose."""
     x = minimum(x, 1e300)

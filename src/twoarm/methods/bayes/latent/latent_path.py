@@ -10,7 +10,8 @@ offset 8 i.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,7 @@ from twoarm.methods._jit.lanes import (
     sqrt,
     store,
 )
+from twoarm.methods._jit.loops import each
 from twoarm.methods.core.samples import Floats, Integers
 
 # The precision of the lower bound, which is thereby fixed.
@@ -84,6 +86,16 @@ def rough_normal_quantile(p: float) -> float:
     return 4.91 * (p**0.14 - (1 - p) ** 0.14)
 
 
+@jitable
+def expected_values(size: int, signed: bool) -> Floats:
+    """Roughly where each rank of a standard normal sample lies, or of its absolute values."""
+    values = np.empty(size)
+    for k in each(size):
+        share = (k + 0.6) / (size + 0.2)
+        values[k] = rough_normal_quantile((1 + share) / 2 if signed else share)
+    return values
+
+
 @inlined
 def _tied_group(count: int, low: Lanes, high: Lanes) -> tuple[Lanes, ...]:
     """The mass between two points, and the derivatives of `count` times its log."""
@@ -94,36 +106,59 @@ def _tied_group(count: int, low: Lanes, high: Lanes) -> tuple[Lanes, ...]:
     return mass, slope_low, slope_high, curvature_low, curvature_high, slope_low * at_high
 
 
-@jitable
-def _find_cuts(
-    blocks: Integers, mean_x: Lanes, mean_y: Lanes, cuts: Floats, work: Floats, scalings: Floats
-) -> bool:
-    """Move each block's largest value to the mode, by Newton's method on a tridiagonal system.
+@inlined
+def _block_terms(
+    scaled_blocks: tuple[Integers, Floats],
+    j: int,
+    low: Lanes,
+    high: Lanes,
+    mean_x: Lanes,
+    mean_y: Lanes,
+) -> tuple[Lanes, ...]:
+    """For `climb_to_mode`. Also notes the scalings of a tied block.
 
-    The objective is concave. An untied value adds its log density and the log of the gap below it,
-    and a tied block adds the log masses of its members. `work` ends with the precisions in row
-    0 and the variances in row 3.
+    An untied value adds its log density and the log of the gap below it, and a tied block adds the
+    log masses of its members.
     """
-    count = len(blocks)
+    blocks, scalings = scaled_blocks
+    a, b = blocks[j, 0], blocks[j, 1]
+    if a + b == 1:
+        push = 1.0 / (high - low)
+        coupling = push * push
+        return push, push - (high - (mean_x if a else mean_y)), coupling, coupling + 1.0, coupling
+    x = _tied_group(a, low - mean_x, high - mean_x)
+    y = _tied_group(b, low - mean_y, high - mean_y)
+    store(scalings, 16 * j, a / x[0] if a else filled(low, 1e-200))
+    store(scalings, 16 * j + 8, b / y[0] if b else filled(low, 1e-200))
+    return x[1] + y[1], x[2] + y[2], x[3] + y[3], x[4] + y[4], x[5] + y[5]
+
+
+@jitable
+def climb_to_mode(
+    terms_of: Callable[..., tuple[Lanes, ...]],
+    links: Any,
+    mean_x: Lanes,
+    mean_y: Lanes,
+    last_is_fixed: bool,
+    cuts: Floats,
+    work: Floats,
+) -> bool:
+    """Move increasing `cuts`, but for the first, to the mode. Returns whether that was reached.
+
+    The log density is concave, and has a term for each link between two cuts, so Newton's method
+    solves a tridiagonal system. `terms_of(links, j, low, high, mean_x, mean_y)` gives link j's
+    fall in `low`, its rise in `high`, its curvature in each, and their coupling. `work` ends with
+    the precisions in row 0 and the variances in row 3.
+    """
+    count = len(cuts) // 8 - 1
     precisions, ratios, steps, variances = work[0], work[1], work[2], work[3]
     zero = filled(mean_x, 0.0)
     for _ in range(300):
         precision, gradient, decrement = zero + _PINNED, zero, zero
         for j in range(count):
-            a, b = blocks[j, 0], blocks[j, 1]
             low, high = load8(cuts, 8 * j), load8(cuts, 8 * j + 8)
-            if a + b == 1:
-                slope_low = 1.0 / (high - low)
-                slope_high = slope_low - (high - (mean_x if a else mean_y))
-                curvature_low = coupling = slope_low * slope_low
-                curvature_high = coupling + 1.0
-            else:
-                x = _tied_group(a, low - mean_x, high - mean_x)
-                y = _tied_group(b, low - mean_y, high - mean_y)
-                store(scalings, 16 * j, a / x[0] if a else zero + 1e-200)
-                store(scalings, 16 * j + 8, b / y[0] if b else zero + 1e-200)
-                slope_low, slope_high, coupling = x[1] + y[1], x[2] + y[2], x[5] + y[5]
-                curvature_low, curvature_high = x[3] + y[3], x[4] + y[4]
+            terms = terms_of(links, j, low, high, mean_x, mean_y)
+            slope_low, slope_high, curvature_low, curvature_high, coupling = terms
             precision, gradient = precision + curvature_low, gradient - slope_low
             variance = 1.0 / precision
             store(precisions, 8 * j, precision)
@@ -133,8 +168,7 @@ def _find_cuts(
             decrement = decrement + gradient * gradient * variance
             precision = curvature_high - coupling * coupling * variance
             gradient = slope_high + coupling * gradient * variance
-        ends_tied = blocks[-1, 0] + blocks[-1, 1] > 1
-        variance = zero if ends_tied else 1.0 / precision
+        variance = zero if last_is_fixed else 1.0 / precision
         step = gradient * variance
         decrement = decrement + gradient * step
         store(steps, 8 * count, step)
@@ -255,9 +289,10 @@ def find_path(
     for j in range(count):
         ranks[j + 1] = ranks[j] + blocks[j, 0] + blocks[j, 1]
         store(cuts, 8 * j + 8, filled(mean_x, start[ranks[j + 1] - 1]))
-    if blocks[-1, 0] + blocks[-1, 1] > 1:
+    ends_tied = blocks[-1, 0] + blocks[-1, 1] > 1
+    if ends_tied:
         store(cuts, 8 * count, highest)
-    found = _find_cuts(blocks, mean_x, mean_y, cuts, work, scalings)
+    found = climb_to_mode(_block_terms, (blocks, scalings), mean_x, mean_y, ends_tied, cuts, work)
 
     values = np.empty(8 * size + 16)
     store(values, 0, lowest)

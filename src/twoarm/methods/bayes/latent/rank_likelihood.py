@@ -2,7 +2,8 @@
 
 Let F_k(t) be the probability that the first k ranks lie in order below t. Then F_0 = 1 and
 F_k' = f_k F_(k-1), where f_k is the latent density of the group that holds rank k, and the
-likelihood is F_N at infinity. `stepping` takes this system through t.
+likelihood is F_N at infinity. `sweeping` solves this quickly for most orders of two groups. For the
+rest, `stepping` takes the system through t, as follows.
 
 Tied values may lie in any order. A small block of ties sums over its orders on a lattice. A large
 one is crossed by `tied_blocks`, and the segments of ranks between large ones are stepped in turn.
@@ -25,19 +26,17 @@ from twoarm.methods._jit.compiled import kernel
 from twoarm.methods._jit.deferred import python_takes
 from twoarm.methods._jit.lanes import (
     Lanes,
+    checked_log,
     filled,
     jitable,
     load8,
     store,
     total,
 )
-from twoarm.methods.bayes.latent.latent_path import (
-    find_path,
-    log_choose,
-    rough_normal_quantile,
-)
+from twoarm.methods.bayes.latent.latent_path import expected_values, find_path, log_choose
 from twoarm.methods.bayes.latent.merged_ranks import MIN_SIZE, log_mean_tilt, merge_neighbours
-from twoarm.methods.bayes.latent.stepping import checked_log, lay_segment, step_through
+from twoarm.methods.bayes.latent.stepping import lay_segment, step_through
+from twoarm.methods.bayes.latent.sweeping import swept_log_likelihood_ratios
 from twoarm.methods.bayes.latent.tied_blocks import (
     CUT_NODE,
     LargeBlock,
@@ -132,13 +131,10 @@ def _python_seconds(blocks: Any, lengths: Integers, rows: Integers, *_: Any) -> 
 # Compiling this takes over ten seconds.
 @kernel
 @python_takes(_python_seconds, patience=3.0)
-def log_likelihood_ratios(
+def stepped_log_likelihood_ratios(
     blocks: Any, lengths: Integers, rows: Integers, effects: Floats, signed: bool, fineness: float
 ) -> Floats:
-    """log L(effect) / L(0) for the order `blocks[rows[i]]` at the eight `effects[i]`.
-
-    A `fineness` of 1 is good to about 1e-5. Tests raise it to check that, which merges no ranks.
-    """
+    """`log_likelihood_ratios` for any order."""
     out = np.empty_like(effects)
     start = np.empty(0)
     for i in range(len(rows)):
@@ -146,10 +142,7 @@ def log_likelihood_ratios(
         n_x, n_y = order[:, 0].sum(), order[:, 1].sum()
         size = n_x + n_y
         if len(start) != size:
-            start = np.empty(size)
-            for k in range(size):
-                p = (k + 0.6) / (size + 0.2)
-                start[k] = rough_normal_quantile((1 + p) / 2 if signed else p)
+            start = expected_values(size, signed)
         merges = size >= MIN_SIZE and fineness == 1
         merged = merge_neighbours(order, signed) if merges else order
         split, log_null = _split_pure_ties(merged, size)
@@ -161,3 +154,21 @@ def log_likelihood_ratios(
         )
         store(out, 8 * i, found - log_null)
     return out
+
+
+def log_likelihood_ratios(
+    blocks: Any, lengths: Integers, rows: Integers, effects: Floats, signed: bool, fineness: float
+) -> Floats:
+    """log L(effect) / L(0) for the order `blocks[rows[i]]` at the eight `effects[i]`.
+
+    A `fineness` of 1 is good to about 1e-5. Tests raise it to check that, which steps through
+    every order and merges no ranks.
+    """
+    found: Floats = np.full(effects.shape, np.nan)
+    if fineness == 1 and not signed:
+        found = swept_log_likelihood_ratios(blocks, lengths, rows, effects)
+    if (left := np.isnan(found).any(axis=1)).any():
+        found[left] = stepped_log_likelihood_ratios(
+            blocks, lengths, rows[left], effects[left], signed, fineness
+        )
+    return found

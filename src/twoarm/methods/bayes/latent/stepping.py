@@ -14,14 +14,13 @@ from twoarm.methods._jit.lanes import (
     Lanes,
     absolute,
     aligned_zeros,
+    checked_log,
     compiled_form_of,
     filled,
-    if_positive,
     inlined,
     jitable,
     largest,
     load8,
-    log,
     smallest,
     store,
 )
@@ -283,8 +282,3 @@ def step_through(
 def _drop_unweighed(cut_nodes: Floats, weighed: Integers) -> None:
     for lane in range(8):
         cut_nodes[weighed[lane] :, LOG_WEIGHT + lane] = NOTHING
-
-
-@inlined
-def checked_log(value: Lanes) -> Lanes:
-    return if_positive(value - 1e-280, if_positive(1e280 - value, log(value), math.nan), math.nan)
