@@ -7,8 +7,12 @@ nodes that they need, and other data get few.
 """
 
 import math
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from twoarm.methods._jit.compiled import kernel
+from twoarm.methods._jit.lanes import compiled_form_of, inlined
 from twoarm.methods.best.condensed import Sample, size_of
 from twoarm.methods.best.fit import log_mass
 from twoarm.methods.best.model import Priors
@@ -20,6 +24,9 @@ MAX_LOG_SIGMA_STEP = 0.2
 # What is recorded of a row (or grid): where its nodes (or rows) are stored, how many there are,
 # the mean (or log sigma) of the first, the step between them, and their total mass.
 START, COUNT, FIRST, STEP, MASS = range(5)
+#: The next free node (-1 if there is none), the row's first step from the centre, its mass, and the
+#: range of the means that matter, less the centre.
+_Row: TypeAlias = tuple[int, int, float, float, float]
 
 
 @kernel
@@ -55,25 +62,12 @@ def fill_grid(
             sigma = math.exp(log_sigma)
             if level and not priors.min_sigma <= sigma <= priors.max_sigma:
                 break
-            step, start, total = width * sigma, node, 0.0
-            origin, last = round(low / step), round(high / step)
-            low, high, leftmost = math.inf, -math.inf, origin
-            for side in (-1, 1):
-                j = origin + max(side, 0)
-                while True:
-                    if node == nodes.size or row == rows.shape[1]:
-                        return -1, node, lowest, log_step
-                    mean = centre + j * step
-                    height = log_mass(sample, normality, mean, sigma, log_sigma, priors) - top
-                    nodes[node] = mass = math.exp(max(height, -200.0))
-                    node, total, leftmost = node + 1, total + mass, min(leftmost, j)
-                    if mass > negligible:
-                        low, high = min(low, j * step), max(high, j * step)
-                    elif side < 0 or j > last:
-                        break
-                    j += side
-                if side < 0:
-                    _reverse(nodes[start:node])
+            step, start = width * sigma, node
+            ends = round(low / step), round(high / step)
+            line = sample, normality, centre, step, sigma, log_sigma, priors, top
+            node, leftmost, total, low, high = _fill_row(line, ends, negligible, nodes, node)
+            if node < 0 or row == rows.shape[1]:
+                return -1, start, lowest, log_step
             rows[START, row], rows[COUNT, row], rows[MASS, row] = start, node - start, total
             rows[FIRST, row], rows[STEP, row] = centre + leftmost * step, step
             row, level, lowest = row + 1, level + direction, min(lowest, log_sigma)
@@ -81,6 +75,61 @@ def fill_grid(
             for column in range(len(rows)):
                 _reverse(rows[column, first_row:row])
     return row, node, lowest, log_step
+
+
+@inlined
+def _log_mass_at(line: Any, j: Any) -> Any:
+    """That of the node j steps from a row's centre, relative to the fit's."""
+    sample, normality, centre, step, sigma, log_sigma, priors, top = line
+    return log_mass(sample, normality, centre + j * step, sigma, log_sigma, priors) - top
+
+
+def _fill_row_at_once(
+    line: Any, ends: tuple[int, int], negligible: float, nodes: Floats, node: int
+) -> _Row:
+    """The same nodes from a few more, since Python is slow one node at a time."""
+    (origin, last), step, reach = ends, line[3], 3
+    while node + last - origin + reach < nodes.size:
+        first = origin - reach
+        logs = _log_mass_at(line, np.arange(first, last + reach + 1))
+        masses = np.exp(np.maximum(logs, -200.0))
+        matters = (masses > negligible).tolist()
+        if all(matters[: reach + 1]) or all(matters[-reach:]):
+            reach *= 4
+            continue
+        start = reach - matters[reach::-1].index(False)
+        stop = matters.index(False, len(matters) - reach) + 1
+        if node + stop - start > nodes.size:
+            break
+        nodes[node : node + stop - start] = row = masses[start:stop]
+        means = [(first + i) * step for i in range(start, stop) if matters[i]]
+        low, high = min(means, default=math.inf), max(means, default=-math.inf)
+        return node + len(row), first + start, float(np.add.reduce(row)), low, high
+    return -1, 0, 0.0, 0.0, 0.0
+
+
+@compiled_form_of(_fill_row_at_once)
+def _fill_row(
+    line: Any, ends: tuple[int, int], negligible: float, nodes: Floats, node: int
+) -> _Row:
+    """Append a row's masses, outwards from the first of `ends` and at least to the second."""
+    (origin, last), step, start = ends, line[3], node
+    total, low, high, leftmost = 0.0, math.inf, -math.inf, origin
+    for side in (-1, 1):
+        j = origin + max(side, 0)
+        while True:
+            if node == nodes.size:
+                return -1, leftmost, total, low, high
+            nodes[node] = mass = math.exp(max(_log_mass_at(line, j), -200.0))
+            node, total, leftmost = node + 1, total + mass, min(leftmost, j)
+            if mass > negligible:
+                low, high = min(low, j * step), max(high, j * step)
+            elif side < 0 or j > last:
+                break
+            j += side
+        if side < 0:
+            _reverse(nodes[start:node])
+    return node, leftmost, total, low, high
 
 
 @kernel

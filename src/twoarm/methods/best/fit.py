@@ -44,7 +44,12 @@ def normality_at(position: float, priors: Priors) -> tuple[float, float]:
     return priors.min_normality + excess, log_jacobian - excess / priors.mean_excess_normality
 
 
-@compiled_form_of(lambda values, mean, weight: np.log1p(weight * (values - mean) ** 2).sum())
+def _sums_of_logs(values: Floats, mean: Any, weight: float) -> Any:
+    """Uncompiled, this and `log_mass` also take an array of means."""
+    return np.add.reduce(np.log1p(weight * np.subtract.outer(mean, values) ** 2), -1)
+
+
+@compiled_form_of(_sums_of_logs)
 def _sum_of_logs(values: Floats, mean: float, weight: float) -> float:
     whole, rest, log_terms = values.size // 8 * 8, 1.0, 0.0
     # The logarithm of a product stands in for a sum of logarithms, at a fraction of the cost.
@@ -61,8 +66,8 @@ def _sum_of_logs(values: Floats, mean: float, weight: float) -> float:
 
 @kernel
 def log_mass(
-    sample: Sample, normality: float, mean: float, sigma: float, log_sigma: float, priors: Priors
-) -> float:
+    sample: Sample, normality: float, mean: Any, sigma: float, log_sigma: float, priors: Priors
+) -> Any:
     """A group's log posterior mass in a cell of log sigma and of a width in step with sigma."""
     weight = 1 / (normality * sigma * sigma)
     log_terms = _sum_of_logs(sample.values, mean, weight)

@@ -213,7 +213,7 @@ def _average(values: Floats, weights: Floats) -> float:
 
 # Measured on t-distributed data, at the fine resolution. Compiling takes over six seconds.
 @kernel
-@python_takes(lambda data, *_: 0.15 * len(data) + 1e-5 * data.size, patience=3.0)
+@python_takes(lambda data, *_: 0.08 * len(data) + 1e-5 * data.size, patience=3.0)
 def _draw_all(
     data: Floats,
     columns: Any,

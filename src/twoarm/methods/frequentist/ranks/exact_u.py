@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twoarm.methods._jit.compiled import kernel
+from twoarm.methods._jit.lanes import compiled_form_of
 from twoarm.methods._jit.loops import each, summed
 from twoarm.methods.core.samples import Floats, Integers
 from twoarm.methods.frequentist.ranks.rank_sums import add_scaled
@@ -67,10 +68,7 @@ def _tails(sizes: Integers, few: int, many: int, twice_u: int) -> tuple[float, f
     for k_above in range(max(n_above - many, 0), len(upper)):
         reach = 2 * k_above * (n_above - k_above) + 1
         # at_most[v] counts the values under v, and at_least[v] those from v up.
-        at_least[reach] = 0.0
-        for v in range(reach):
-            at_most[v + 1] = at_most[v] + upper[k_above, v]
-            at_least[reach - 1 - v] = at_least[reach - v] + upper[k_above, reach - 1 - v]
+        _running_sums(upper[k_above, :reach], at_most, at_least)
         for k in range(max(few - k_above - size, 0), min(len(lower) - 1, few - k_above) + 1):
             taken, others = few - k_above - k, n_below - k
             across = taken * (2 * others + size - taken) + 2 * k_above * (others + size - taken)
@@ -80,6 +78,21 @@ def _tails(sizes: Integers, few: int, many: int, twice_u: int) -> tuple[float, f
                 above += summed(count * at_least[np.minimum(np.maximum(left, 0), reach)])
                 total += summed(count * at_least[0])
     return below / total, above / total
+
+
+def _running_sums_at_once(counts: Floats, at_most: Floats, at_least: Floats) -> None:
+    reach = len(counts)
+    at_most[1 : reach + 1] = counts.cumsum()
+    at_least[:reach], at_least[reach] = counts[::-1].cumsum()[::-1], 0.0
+
+
+@compiled_form_of(_running_sums_at_once)
+def _running_sums(counts: Floats, at_most: Floats, at_least: Floats) -> None:
+    reach = len(counts)
+    at_least[reach] = 0.0
+    for v in range(reach):
+        at_most[v + 1] = at_most[v] + counts[v]
+        at_least[reach - 1 - v] = at_least[reach - v] + counts[reach - 1 - v]
 
 
 @kernel
