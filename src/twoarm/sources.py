@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from functools import cache
 from importlib.util import cache_from_source
@@ -33,8 +33,11 @@ def reachable(
     """The files, with the templates and the modules under `folder` that they use, at any depth."""
     waiting = list(roots)
     found = set(waiting)
+    # The package is walked dozens of times in a run. A user's folder may gain a module at any time.
+    named_in = _named_in_package if folder == PACKAGE.parent else _named_in
     while waiting:
-        new = set(_named_in(waiting.pop(), folder)) - found - without
+        path = waiting.pop()
+        new = set(filter(Path.is_file, named_in(path, path.read_bytes(), folder) - found - without))
         found |= new
         waiting.extend(new)
     return found
@@ -77,18 +80,21 @@ def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("twoarm"))
 
 
-def _named_in(path: Path, folder: Path) -> Iterator[Path]:
-    content = path.read_bytes()
+def _named_in(path: Path, content: bytes, folder: Path) -> frozenset[Path]:
     if path.suffix == ".py":
         _, imports, templates = _outline(content)
     else:
         imports, templates = [], _TEMPLATE.findall(content.decode(errors="replace"))
-    for name in templates if folder == PACKAGE.parent else []:
-        yield from filter(Path.is_file, (place / name for place in TEMPLATE_FOLDERS))
+    places = TEMPLATE_FOLDERS if folder == PACKAGE.parent else ()
+    named = {place / name for place in places for name in templates}
     for level, module in imports:
         # An installed twoarm has every other library beside it.
         if level or folder != PACKAGE.parent or module.partition(".")[0] == PACKAGE.name:
-            yield from module_files(module, path.parents[level - 1] if level else folder)
+            named.update(module_files(module, path.parents[level - 1] if level else folder))
+    return frozenset(named)
+
+
+_named_in_package = cache(_named_in)
 
 
 @cache
