@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import ArrayLike
 
 from twoarm.files import atomic
 from twoarm.study.design import FORMAT_VERSION, Cell
@@ -43,7 +44,8 @@ def write_table(
             rows = stop - start
             numbers = [np.full(rows, cell.n_x), np.full(rows, cell.n_y), np.arange(start, stop)]
             numbers += [columns[k] if k in columns else np.full(rows, np.nan) for k in names]
-            arrays = [pa.repeat(cell.scenario.name, rows), *numbers]
+            arrays = [_repeated(cell.scenario.name, rows)]
+            arrays += map(_as_arrow, numbers, schema.types[1:])
             writer.write_batch(pa.record_batch(arrays, schema=schema))
 
 
@@ -77,7 +79,7 @@ class ReplicateTables:
                     rows = rows.slice(row - group_starts[group], min(high, stop) - reached)
                     if rows["replicate"][0].as_py() != reached:
                         raise ValueError(f"its row {row} should hold replicate {reached}")
-                yield {name: rows[name].to_numpy() for name in names}
+                yield {name: _as_numpy(rows[name]) for name in names}
                 reached += len(rows)
         if reached < stop:
             raise ValueError(f"no stored table holds replicate {reached} of {cell}")
@@ -93,6 +95,22 @@ def stored_row(paths: Iterable[str], cell: Cell, replicate: int) -> dict[str, fl
         if len(rows):
             return rows.drop_columns(list(_KEYS)).to_pylist()[0]
     raise ValueError(f"no stored table holds replicate {replicate} of {cell}")
+
+
+# Arrow's own conversions import pandas, which takes longer than most jobs' work.
+def _as_arrow(values: ArrayLike, kind: pa.DataType) -> pa.Array:
+    values = np.ascontiguousarray(values, float if kind == pa.float64() else np.int64)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
+def _repeated(text: str, times: int) -> pa.Array:
+    ends = np.array([0, len(text.encode())], np.int32)
+    once = pa.StringArray.from_buffers(1, pa.py_buffer(ends), pa.py_buffer(text.encode()))
+    return pa.repeat(once[0], times)
+
+
+def _as_numpy(column: pa.ChunkedArray) -> Array:
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
 
 
 def _open(table: Table) -> tuple[pq.ParquetFile, list[int]]:
