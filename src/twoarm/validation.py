@@ -15,7 +15,11 @@ class Section(BaseModel):
     """A mapping in a config file. An unknown key is refused, since it is usually a typo."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,  # A command or a job validates with few of the models that it imports.
     )
 
     @model_validator(mode="before")
