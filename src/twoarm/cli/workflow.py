@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from twoarm.pipeline.garbage import collect_garbage_rarely
 from twoarm.pipeline.sources import PROJECT
 
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -47,4 +48,5 @@ def run(context: typer.Context) -> None:
     if not elsewhere and not Path("config/config.yaml").exists():
         raise ValueError("this folder has no config/config.yaml. Start one with: twoarm init DIR")
     sys.argv = ["snakemake", "--snakefile", str(PROJECT / "Snakefile"), *context.args]
+    collect_garbage_rarely()
     runpy.run_module("snakemake", run_name="__main__")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from twoarm.pipeline import cards
+from twoarm.pipeline.garbage import collect_garbage_rarely
 from twoarm.pipeline.records import (
     STATE,
     Record,
@@ -36,6 +37,7 @@ def job(snakemake: Any) -> Iterator[Record]:
             os.dup2(log.fileno(), descriptor)
     # Uncompiled kernels round differently, and a job's bytes must not depend on the cache.
     os.environ["TWOARM_COMPILE"] = "always"
+    collect_garbage_rarely()
     _give_pymc_a_cache()
     script = Path(str(sys.modules["__main__"].__file__)).name
     params, settings = dict(snakemake.params.items()), RunSettings(**snakemake.config)
