@@ -46,6 +46,23 @@ def without_glyph_warnings() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def without_layout_tables() -> Iterator[None]:
+    """Embed fonts without the tables for setting text, which a PDF file has set already.
+
+    Cutting them down to the letters in use takes half the time of saving a small figure.
+    Matplotlib has no setting for this. Should fontTools rename its list, only that time is lost.
+    """
+    from fontTools.subset import Options
+
+    usual = getattr(Options, "_drop_tables_default", [])
+    Options._drop_tables_default = [*usual, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
+    try:
+        yield
+    finally:
+        Options._drop_tables_default = usual
+
+
 def _texts(figure: Figure) -> Iterator[Text]:
     waiting: list[Artist] = [figure]
     while waiting:

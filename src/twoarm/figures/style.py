@@ -8,7 +8,7 @@ user's label stays as typed: write symbols in Unicode, or pass `parse_math=True`
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -18,7 +18,13 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatterMathtext, LogFormatterSciNotation
 
-from twoarm.figures.fonts import FONT, lend_fonts, warn_of, without_glyph_warnings
+from twoarm.figures.fonts import (
+    FONT,
+    lend_fonts,
+    warn_of,
+    without_glyph_warnings,
+    without_layout_tables,
+)
 from twoarm.files import atomic
 
 BLUE, ORANGE, GREEN, RED = "#0173b2", "#de8f05", "#029e73", "#d55e00"
@@ -128,7 +134,8 @@ def save_figure(figure: Figure, *paths: str | Path) -> None:
 def figure_bytes(figure: Figure, kind: str = "png") -> bytes:
     """The contents of a PNG, PDF or SVG file, free of dates."""
     stream = io.BytesIO()
-    figure.savefig(stream, format=kind, metadata=_METADATA[kind])
+    with without_layout_tables() if kind == "pdf" else nullcontext():
+        figure.savefig(stream, format=kind, metadata=_METADATA[kind])
     # Laying out again would cost a further drawing, and nudge the panels between formats.
     figure.set_layout_engine(None)
     if kind == "svg":  # XML cannot hold a label's control characters.
