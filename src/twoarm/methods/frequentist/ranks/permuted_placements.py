@@ -2,6 +2,9 @@
 
 An assignment is the list of positions that the smaller group takes in the pooled order. Those
 that differ only within blocks of ties give one statistic, so one of them stands for the rest.
+
+A first call waits for these kernels to compile. Each of `np.zeros`, `np.ones` and `np.arange` would
+add a tenth to that, so arrays are filled in loops.
 """
 
 import math
@@ -13,6 +16,7 @@ from scipy.special import binom
 
 from twoarm.methods._jit.compiled import kernel
 from twoarm.methods._jit.deferred import python_takes
+from twoarm.methods._jit.lanes import uncounted
 from twoarm.methods.core.samples import Floats, Integers
 from twoarm.methods.frequentist.permutation import next_random
 
@@ -78,7 +82,7 @@ def permutation_tails(
     return out
 
 
-@kernel
+@uncounted
 def _statistic(chosen: Integers, starts: Integers, ends: Integers) -> float:
     """The studentized statistic of the group at the ascending positions `chosen`."""
     k, rest = len(chosen), len(starts) - len(chosen)
@@ -102,8 +106,9 @@ def _statistic(chosen: Integers, starts: Integers, ends: Integers) -> float:
 @kernel
 def _count_assignments(ends: Integers, k: int) -> float:
     """The number of ways to share k values among the blocks."""
-    counts = np.zeros(k + 1)
-    counts[0], start = 1.0, 0
+    counts, start = np.empty(k + 1), 0
+    for total in range(k + 1):
+        counts[total] = total == 0
     while start < len(ends):
         for total in range(k, 0, -1):
             for taken in range(1, min(ends[start] - start, total) + 1):
@@ -115,16 +120,17 @@ def _count_assignments(ends: Integers, k: int) -> float:
 @kernel
 def _enumerate(starts: Integers, ends: Integers, k: int, count: int) -> Floats:
     """The statistic of each distinct assignment, and how many it stands for."""
-    null, chosen = np.empty((2, count)), np.arange(k)
+    null, chosen = np.empty((2, count)), np.empty(k, np.int64)
     for i in range(count):
+        j = first = 0
         if i:
             # The last value that can do so moves to the next block, and the later ones follow it.
             j = k - 1
             while ends[chosen[j]] + k - j > len(ends):
                 j -= 1
             first = ends[chosen[j]]
-            for later in range(j, k):
-                chosen[later] = first + later - j
+        for later in range(j, k):
+            chosen[later] = first + later - j
         ways = 1.0
         for position in chosen:
             if ends[position] - starts[position] > 1:
@@ -136,8 +142,10 @@ def _enumerate(starts: Integers, ends: Integers, k: int, count: int) -> Floats:
 @kernel
 def _draw(starts: Integers, ends: Integers, k: int) -> Floats:
     """The statistics of random assignments, which are the same in every call."""
-    null, n = np.ones((2, ASSIGNMENTS)), len(starts)
-    positions, chosen, state = np.arange(n), np.empty(k, np.int64), np.uint64(0)
+    null, n = np.empty((2, ASSIGNMENTS)), len(starts)
+    positions, chosen, state = np.empty(n, np.int64), np.empty(k, np.int64), np.uint64(0)
+    for position in range(n):
+        positions[position] = position
     for i in range(ASSIGNMENTS):
         for j in range(k):
             state, bits = next_random(state)
@@ -149,5 +157,5 @@ def _draw(starts: Integers, ends: Integers, k: int) -> Floats:
             for rival in range(k):
                 smaller += positions[rival] < positions[j]
             chosen[smaller] = positions[j]
-        null[0, i] = _statistic(chosen, starts, ends)
+        null[0, i], null[1, i] = _statistic(chosen, starts, ends), 1.0
     return null
