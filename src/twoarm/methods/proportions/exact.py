@@ -1,7 +1,7 @@
 """Tails of the hypergeometric and binomial distributions, for counts of any size.
 
 Probabilities are built from the ratios of neighbours, which keep their digits where differences of
-log factorials would not. Only the counts that can matter are visited: about 10 SDs on each side.
+log factorials would not. Only the counts that can matter are visited: about 9 SDs on each side.
 """
 
 import math
@@ -14,24 +14,20 @@ from twoarm.methods.core.samples import Alternative, Floats, PerDataSet
 from twoarm.methods.proportions.roots import where
 from twoarm.methods.proportions.score import OneGroup, Pairs, TwoGroups
 
-# Counts tie if the logs of their probabilities agree to this.
+# Counts tie if their probabilities agree to this share.
 _TIE = 1e-10
-_BLOCK = 2**16
+# So many terms at a time stay in the cache, and their memory is used again.
+_BLOCK = 12_000
+_SIDES = np.array([[1.0], [-1.0]])
 
 
 def fisher_pvalue(table: TwoGroups, alternative: Alternative) -> Floats:
     """Fisher's p value. Two-sided, it sums the tables that are no more probable."""
     k_x, n_x, k_y, n_y = table
     events = k_x + k_y
-    return _pvalue(
-        k_x,
-        *_hypergeometric_moments(n_x, n_y, events),
-        where(events > n_y, events - n_y, 0 * events),
-        where(events < n_x, events, n_x),
-        _hypergeometric_ratio,
-        (n_x, n_y, events),
-        alternative,
-    )
+    mean, variance = _hypergeometric_moments(n_x, n_y, events)
+    sides = (n_x, n_y, events), (n_y, n_x, events)
+    return _pvalue(k_x, events, mean, variance, _hypergeometric_ratio, sides, alternative)
 
 
 def binomial_pvalue(table: OneGroup, rate: float, alternative: Alternative) -> PerDataSet:
@@ -41,11 +37,9 @@ def binomial_pvalue(table: OneGroup, rate: float, alternative: Alternative) -> P
         return _at_least(k, n, rate)
     if alternative == "less":
         return where(k < n, special.betaincc(k + 1, n - k + (k == n), rate), 1.0)
-    odds = rate / (1 - rate)
-    mean, variance = n * rate, n * rate * (1 - rate)
-    return _pvalue(
-        k, mean, variance, 0 * n, n, lambda j, n: odds * (n - j) / (j + 1), (n,), alternative
-    )
+    odds = rate / (1 - rate) + 0 * n
+    sides = (n, odds), (n, 1 / odds)
+    return _pvalue(k, n, n * rate, n * rate * (1 - rate), _binomial_ratio, sides, alternative)
 
 
 def mcnemar_pvalue(table: Pairs, alternative: Alternative, *, mid: bool) -> PerDataSet:
@@ -106,6 +100,10 @@ def _hypergeometric_ratio(k: Floats, n_x: Floats, n_y: Floats, events: Floats) -
     return (n_x - k) * (events - k) / ((k + 1) * (n_y - events + 1 + k))
 
 
+def _binomial_ratio(k: Floats, n: Floats, odds: Floats) -> Floats:
+    return odds * (n - k) / (k + 1)
+
+
 def bernstein_reach(depth: PerDataSet, variance: PerDataSet) -> PerDataSet:
     """Beyond this distance from the mean lies at most exp(-depth), by Bernstein's inequality."""
     return depth / 3 + (depth * depth / 9 + 2 * depth * variance) ** 0.5
@@ -121,40 +119,41 @@ def _in_blocks(function: Callable[[slice, Floats], Floats], lengths: Floats) -> 
     return found
 
 
-@np.errstate(divide="ignore")
 def _pvalue(
     k: PerDataSet,
+    total: PerDataSet,
     mean: PerDataSet,
     variance: PerDataSet,
-    least: PerDataSet,
-    most: PerDataSet,
     ratio: Callable[..., Floats],
-    parameters: tuple[PerDataSet, ...],
+    sides: tuple[tuple[PerDataSet, ...], tuple[PerDataSet, ...]],
     alternative: Alternative,
 ) -> Floats:
-    """The p value of a count from `least` to `most`, where `ratio` gives P(k + 1) / P(k)."""
+    """The p value of a count k out of `total`.
+
+    `ratio(k, *sides[0])` is P(k + 1) / P(k), and `sides[1]` gives the same for total - k. So the
+    probabilities are built outwards from the mean, where they are highest, and none overflows.
+    """
     # Chi-square bounds minus the log probability of k. Below exp(-750), floats are zero.
-    depth = 45 + (k - mean) ** 2 / (variance + 1e-30)
+    depth = 32 + (k - mean) ** 2 / (variance + 1e-30)
     reach = bernstein_reach(where(depth < 750, depth, 750.0), variance)
-    first = where(mean - reach > least, (mean - reach) // 1, least)
-    last = where(mean + reach < most, (mean + reach) // 1, most)
+    lengths, centre = np.ravel(where(reach < total, reach, total)), (mean + 0.5) // 1
+    offsets = np.reshape(k - centre, (-1, 1, 1))
+    by_side = np.array([(centre, *sides[0]), (total - centre, *sides[1])])
+    starts, *parameters = by_side.reshape(*by_side.shape[:2], -1, 1).transpose(1, 2, 0, 3)
 
-    def pvalue(
-        steps: Floats, k: Floats, first: Floats, last: Floats, *parameters: Floats
-    ) -> Floats:
-        counts = first + steps
-        ratios = np.where(counts <= last, ratio(counts - 1, *parameters), 0)
-        ratios[..., 0] = 1
-        logs = np.log(ratios).cumsum(axis=-1)
+    def pvalue(rows: slice, steps: Floats) -> Floats:
+        ratios = ratio(starts[rows] + steps, *(each[rows] for each in parameters))
+        weights, offset = ratios.cumprod(axis=-1), offsets[rows]
         if alternative == "two-sided":
-            observed = logs.max(axis=-1, keepdims=True, where=counts == k, initial=-np.inf)
-            extreme = logs <= observed + _TIE
+            # The count at the centre has the weight 1.
+            place = np.minimum(np.abs(offset) - 1, steps[-1]) + (offset < 0) * len(steps)
+            firsts = 2 * len(steps) * np.arange(len(offset))[:, None, None]
+            observed = np.where(offset, weights.take(firsts + place.astype(np.int64)), 1.0)
+            extreme, with_centre = weights <= observed * (1 + _TIE), observed * (1 + _TIE) >= 1
         else:
-            extreme = counts >= k if alternative == "greater" else counts <= k
-        weights = np.exp(logs - logs.max(axis=-1, keepdims=True))
-        return (weights * extreme).sum(axis=-1) / weights.sum(axis=-1)
+            way = 1 if alternative == "greater" else -1
+            extreme, with_centre = way * _SIDES * (steps + 1) >= way * offset, way * offset <= 0
+        tail = (weights * extreme).sum(axis=(1, 2)) + with_centre.ravel()
+        return np.minimum(tail / (weights.sum(axis=(1, 2)) + 1), 1)
 
-    if not isinstance(k, np.ndarray):
-        return pvalue(np.arange(last - first + 1), k, first, last, *parameters)
-    columns = np.array([k, first, last, *parameters])[..., None]
-    return _in_blocks(lambda rows, steps: pvalue(steps, *columns[:, rows]), last - first)
+    return _in_blocks(pvalue, lengths).reshape(np.shape(k))
