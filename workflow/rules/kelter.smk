@@ -1,12 +1,26 @@
 # What Kelter's study has beyond any other: the paper's figures, and a check of its statements.
-# The two jobs run side by side, because they end the workflow's longest path.
+# These jobs end the workflow's longest path, so they are cut to run side by side.
 
-KELTER_FIGURES = expand(
-    placed("reports/kelter/figure_{number}"), number=[1, 2, 4, 5, 6, 7]
-)
+KELTER_DIAGRAMS = expand(placed("reports/kelter/figure_{number}"), number=[1, 2])
+KELTER_FIGURES = expand(placed("reports/kelter/figure_{number}"), number=[4, 5, 6, 7])
 
 
 if "kelter" in PAPER_PAGES:
+
+    rule kelter_diagrams:
+        output:
+            png=[report(f"{stem}.png", category="kelter") for stem in KELTER_DIAGRAMS],
+            pdf=[f"{stem}.pdf" for stem in KELTER_DIAGRAMS],
+        log:
+            placed("logs/kelter_diagrams.log"),
+        # It needs no results, so it can wait for the core that is idle while they are summarised.
+        priority: -1
+        conda:
+            ENVIRONMENT
+        resources:
+            **job_resources(),
+        script:
+            "../scripts/kelter_diagrams.py"
 
     rule kelter_figures:
         input:
@@ -14,7 +28,7 @@ if "kelter" in PAPER_PAGES:
         output:
             png=[report(f"{stem}.png", category="kelter") for stem in KELTER_FIGURES],
             pdf=[f"{stem}.pdf" for stem in KELTER_FIGURES],
-            tables=[f"{stem}.csv" for stem in KELTER_FIGURES[2:]],
+            tables=[f"{stem}.csv" for stem in KELTER_FIGURES],
         log:
             placed("logs/kelter_figures.log"),
         priority: 1
@@ -46,5 +60,6 @@ if "kelter" in PAPER_PAGES:
     rule kelter:
         input:
             placed("reports/kelter/index.html"),
+            rules.kelter_diagrams.output,
             rules.kelter_figures.output,
             rules.kelter_paper.output,

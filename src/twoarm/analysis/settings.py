@@ -70,7 +70,7 @@ class AnalysisSettings(MethodOptions):
             or given.get("bounds") is None
         ):
             return given
-        from twoarm.methods.frequentist.equivalence import bounds_in_units
+        from twoarm.methods.core.bounds import bounds_in_units
 
         return given | {"bounds": bounds_in_units(given["bounds"], "ratio")}
 

@@ -46,7 +46,7 @@ def _family_or_prior(given: Any, check_family: Any) -> Any:
 
 
 def _ends(given: Any) -> Any:
-    from twoarm.methods.frequentist.equivalence import as_bounds
+    from twoarm.methods.core.bounds import as_bounds
 
     return None if given is None else as_bounds(given)
 

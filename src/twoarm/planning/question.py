@@ -18,8 +18,8 @@ from twoarm.catalogue.entry import (
 )
 from twoarm.catalogue.methods import METHODS, for_design, named
 from twoarm.catalogue.options import PRIOR_OPTIONS, MethodOptions
+from twoarm.methods.core.bounds import bounds_in_units
 from twoarm.methods.core.samples import check_whole
-from twoarm.methods.frequentist.equivalence import bounds_in_units
 from twoarm.methods.limits import MAX_ENUMERATED_SIZE
 from twoarm.methods.power.t_power import MAX_SAMPLE_SIZE, other_size
 from twoarm.options import spell

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from twoarm.catalogue import estimands
 from twoarm.catalogue.entry import Method
-from twoarm.methods.frequentist.equivalence import as_correlation_bounds
+from twoarm.methods.core.bounds import as_correlation_bounds
 from twoarm.methods.power.designs import log_sd
 from twoarm.options import spell
 from twoarm.planning.options import MAX_RATIO, PlanOptions

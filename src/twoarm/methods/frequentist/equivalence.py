@@ -7,13 +7,13 @@ bound. Equivalence needs both to reject, so no correction for two tests is neede
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from twoarm.methods.core.bounds import Bounds, Units, as_correlation_bounds, bounds_in_units
 from twoarm.methods.core.covariates import Covariates
 from twoarm.methods.core.moments import ROUNDING, mean_difference, moments
 from twoarm.methods.core.ratios import as_ratio, logarithms
@@ -29,7 +29,6 @@ from twoarm.methods.core.samples import (
     Sample,
     as_floats,
     batch_shape,
-    check_choice,
     check_probability,
     paired_samples,
     raise_if_undefined,
@@ -37,11 +36,7 @@ from twoarm.methods.core.samples import (
 from twoarm.methods.core.tails import frozen, t_interval, t_pvalue, word_interval, word_pvalue
 from twoarm.methods.frequentist.t_tests import method_name
 
-#: A lower and an upper bound, or one positive number for bounds at plus and minus it.
-Bounds: TypeAlias = float | tuple[float, float]
 Interval: TypeAlias = tuple[FloatOrArray, FloatOrArray]
-
-Units: TypeAlias = Literal["raw", "d", "ratio"]
 
 OUTCOMES = (
     "inconclusive",
@@ -499,67 +494,6 @@ def tost_correlation(
         n_x=frozen(n),
         dropped_x=frozen(dropped),
     )
-
-
-def as_bounds(bounds: Bounds) -> tuple[float, float]:
-    """The lower and the upper bound, checked."""
-    values = as_floats(bounds, "bounds")
-    pair = [-values.item(), values.item()] if values.ndim == 0 else values.tolist()
-    if values.shape not in ((), (2,)) or not pair[0] < pair[1] or all(map(math.isinf, pair)):
-        raise ValueError(
-            "bounds must be one positive number, or (lower, upper) with lower < upper and at "
-            f"most one of them infinite, got {bounds!r}"
-        )
-    return pair[0], pair[1]
-
-
-def bounds_in_units(
-    bounds: Bounds,
-    units: Units | None,
-    *,
-    one_sample: bool = False,
-    spell: Callable[[str], str] = 'units="{}"'.format,
-) -> tuple[float, float]:
-    """The lower and the upper bound, checked against their units, which are None if not given.
-
-    `spell` words a choice of units as the user would type it.
-    """
-    if units is not None:
-        check_choice("units", units, ("raw", "d", "ratio"))
-    low, high = as_bounds(bounds)
-    # A single sample's mean has no natural zero, and no ratio to be mistaken for.
-    if units is None and not one_sample and not low <= 0 <= high:
-        raise ValueError(
-            f"the bounds {low:g} and {high:g} do not contain zero, so as a raw difference they "
-            f"would exclude equal means: give {spell('ratio')} if they are ratios, or "
-            f"{spell('raw')} if that is what you mean"
-        )
-    if units != "ratio":
-        return low, high
-    if np.ndim(bounds) == 0:
-        if high <= 1:
-            raise ValueError(
-                f"a single bound on a ratio is the upper one and must be above 1, got {high:g}: "
-                "1.25 stands for the bounds 0.8 and 1.25"
-            )
-        low = 1 / high
-    if -math.inf < low < 0 or high <= 0 or (low <= 0 and high == math.inf):
-        raise ValueError(
-            f"bounds on a ratio must be positive, as in 0.8 and 1.25, got {low:g} and {high:g}"
-        )
-    if not one_sample and 10 <= low < 100 < high:
-        raise ValueError(
-            f"bounds on a ratio are not percentages: 80% and 125% are 0.8 and 1.25, got {bounds}"
-        )
-    return max(low, 0.0), high
-
-
-def as_correlation_bounds(bounds: Bounds) -> tuple[float, float]:
-    """Like `as_bounds`, for bounds in r."""
-    low, high = as_bounds(bounds)
-    if low <= -1 or high >= 1:
-        raise ValueError(f"bounds on a correlation must lie between -1 and 1, got {bounds!r}")
-    return low, high
 
 
 def _one_sided_tests(

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from twoarm.methods.core.bounds import Bounds, as_bounds, as_correlation_bounds
 from twoarm.methods.core.noncentral import probability_inside
 from twoarm.methods.core.results import Result
 from twoarm.methods.core.samples import (
@@ -28,7 +29,6 @@ from twoarm.methods.core.samples import (
     check_probability,
 )
 from twoarm.methods.core.tails import critical_t, frozen
-from twoarm.methods.frequentist.equivalence import Bounds, as_bounds, as_correlation_bounds
 from twoarm.methods.power.designs import SCORE_WEIGHTS, SCORES, as_size, pooled_design
 
 #: No search for a sample size goes beyond this, which is more than the people on Earth.

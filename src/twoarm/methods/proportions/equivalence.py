@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from twoarm.methods.core.bounds import Bounds, as_bounds
 from twoarm.methods.core.samples import FloatOrArray, PerDataSet, check_probability
 from twoarm.methods.core.tails import word_pvalue
-from twoarm.methods.frequentist.equivalence import Bounds, Interval, OneSidedTests, as_bounds
+from twoarm.methods.frequentist.equivalence import Interval, OneSidedTests
 from twoarm.methods.proportions.counts import BinarySample, PairedCounts
 from twoarm.methods.proportions.roots import where
 from twoarm.methods.proportions.score import OneGroup, Pairs, Table, critical_z

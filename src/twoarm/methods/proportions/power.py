@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from twoarm.methods.bayes.priors import Prior
+from twoarm.methods.core.bounds import Bounds
 from twoarm.methods.core.samples import (
     ALTERNATIVES,
     Alternative,
@@ -22,7 +23,6 @@ from twoarm.methods.core.samples import (
     check_probability,
 )
 from twoarm.methods.core.tails import frozen
-from twoarm.methods.frequentist.equivalence import Bounds
 from twoarm.methods.limits import MAX_ENUMERATED_SIZE
 from twoarm.methods.power.evidence_power import log_thresholds
 from twoarm.methods.proportions.bayes_factors import LOG_ODDS_PRIOR, Model, tabulated_bayes_factor
