@@ -8,6 +8,7 @@
 import logging
 import shlex
 import subprocess
+import threading
 from functools import partial, partialmethod
 
 from snakemake.dag import DAG
@@ -72,6 +73,10 @@ def execute_and_publish(execute, **options):
     if options["executor_plugin"].name == "slurm":
         follow_forgotten_jobs(options["executor_plugin"].executor)
     execute(**options)
+    # The scheduler leaves timers behind, for which Python would wait up to a second as it exits.
+    for thread in threading.enumerate() if IS_MAIN_WORKFLOW else ():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
     require_audit()
     if not workflow.remote_execution_settings.immediate_submit:
         with plain_errors():
