@@ -11,11 +11,11 @@ import typer
 
 from twoarm.analysis.request import Analysis, analysis_from_options
 from twoarm.analysis.settings import AnalysisSettings
-from twoarm.cli.garbage import collect_rarely
 from twoarm.cli.options import option, with_flags
 from twoarm.cli.outputs import check_outputs
 from twoarm.files import atomic, write_csv, write_text
 from twoarm.options import command_line, parse_options
+from twoarm.pipeline.garbage import collect_garbage_rarely
 from twoarm.reading.sources import DataFile, FileFormat, PrintedSummaries
 from twoarm.validation import yaml_text
 
@@ -64,7 +64,7 @@ def compare(
     twoarm compare --mean 15.3 --sd 6.4 --n 24 --mean 10.9 --sd 4.3 --n 25
     twoarm compare --successes 49 --n 49 --successes 46 --n 50
     """
-    collect_rarely()
+    collect_garbage_rarely()
     # A terminal that lacks one of a label's characters should still get the numbers.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     options |= {"error_rates": True} if save_study else {}

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from twoarm.catalogue.methods import METHODS
-from twoarm.cli.garbage import collect_rarely
 from twoarm.cli.options import option, with_flags
 from twoarm.cli.outputs import check_outputs
+from twoarm.pipeline.garbage import collect_garbage_rarely
 from twoarm.planning.options import PlanOptions
 
 _TESTS = f"t (Student's or paired), {', '.join(METHODS)}, or module:function for your own."
@@ -38,7 +38,7 @@ def plan(
     twoarm plan proportion_test --rate-x 0.6 --rate-y 0.4
     twoarm plan t_bayes_factor --effect 0.5 --threshold 6 --look-every 10 --n 100
     """
-    collect_rarely()
+    collect_garbage_rarely()
     if figure:
         from twoarm.figures.style import figure_format
 

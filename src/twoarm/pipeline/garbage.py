@@ -1,4 +1,4 @@
-"""Less garbage collection in the workflow's short processes."""
+"""Less garbage collection in processes that soon end: commands and jobs."""
 
 import atexit
 import gc
