@@ -19,13 +19,20 @@ def brute_force(groups, version):
         mu = np.median(values) + unit / 20 * np.sinh(positions)
         logs = stats.norm.logpdf(mu, centre, 1000 * unit) + np.log(np.cosh(positions))
         logs = logs + (log_sigma if version == 1 else 0)
+        # The t densities, as their peak and each value's fall from it.
+        logs = logs + len(values) * (stats.t.logpdf(0, nu) - log_sigma)
         for value, count in zip(*np.unique(values, return_counts=True), strict=True):
-            logs = logs + count * stats.t.logpdf(value, nu, mu, np.exp(log_sigma))
+            logs -= count * (nu + 1) / 2 * np.log(1 + ((value - mu) / np.exp(log_sigma)) ** 2 / nu)
         grids.append(logs)
         means.append(mu)
-    evidence = sum(special.logsumexp(logs, axis=(1, 2)) for logs in grids)
+    shares = [special.softmax(logs, axis=(1, 2)) for logs in grids]
+    # Any point's log density less the log of its share is the log of the sum.
+    evidence = sum(
+        logs.max(axis=(1, 2)) - np.log(share.max(axis=(1, 2)))
+        for logs, share in zip(grids, shares, strict=True)
+    )
     weights = special.softmax(evidence + np.log(excess) - excess / mean_excess)[:, None, None]
-    masses = [weights * special.softmax(logs, axis=(1, 2)) for logs in grids]
+    masses = [weights * share for share in shares]
     return masses, nu, log_sigma, means
 
 

@@ -51,11 +51,22 @@ def test_large_t_and_opposed_sides(t, n_x, n_y, side, log_bf10):
 def test_curve_is_the_noncentral_t_density_ratio(df, t):
     effects = np.array([-9, -1, -0.05, 0, 0.4, 2, 25])
 
+    def log_integral(z):
+        """Of u^df exp(zu - u²/2) over u > 0, which is all that the density owes to the effect."""
+        peak = (z + mpmath.sqrt(z**2 + 4 * df)) / 2
+        width = 1 / mpmath.sqrt(1 + df / peak**2)
+
+        def exponent(u):
+            return df * mpmath.log(u) + z * u - u**2 / 2
+
+        top, ends = exponent(peak), [max(0, peak - 20 * width), peak, peak + 60 * width]
+        return top + mpmath.log(mpmath.quad(lambda u: mpmath.exp(exponent(u) - top), ends))
+
+    @mpmath.workdps(20)
     def exact(effect):
         shift = mpmath.mpf(effect) * mpmath.sqrt(df + 1)
         z = shift * t / mpmath.sqrt(df + mpmath.mpf(t) ** 2)
-        ratio = mpmath.pcfd(-df - 1, -z, maxprec=50_000) / mpmath.pcfd(-df - 1, 0)
-        return float(mpmath.log(ratio) + z**2 / 4 - shift**2 / 2)
+        return float(log_integral(z) - log_integral(0) - shift**2 / 2)
 
     found = from_t(t, df + 1).likelihood.log_ratio(effects)
     assert found == pytest.approx([exact(effect) for effect in effects], rel=1e-11, abs=2e-8)

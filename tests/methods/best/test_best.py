@@ -42,11 +42,15 @@ def test_draws_match_brute_force(groups, version):
         middle, width = np.median(mean), stats.iqr(mean)
         # A bounded function of the mean, whose own variance can be huge.
         squashed = np.tanh((mean - middle) / width), np.tanh((mu - middle) / width)
-        pairs = [squashed, (np.log(sigma), log_sigma), (np.log(trace["Normality"]), np.log(nu))]
-        pairs.append((squashed[0] * np.log(sigma), squashed[1] * log_sigma))
-        for drawn, nodes in pairs:
-            expected = (mass * nodes).sum()
-            sd = np.sqrt((mass * (nodes - expected) ** 2).sum())
+        plane, line = mass.sum(axis=0), mass.sum(axis=(1, 2))
+        for drawn, nodes, weights in [
+            (*squashed, plane),
+            (np.log(sigma), log_sigma, plane),
+            (squashed[0] * np.log(sigma), squashed[1] * log_sigma, plane),
+            (np.log(trace["Normality"]), np.log(nu.ravel()), line),
+        ]:
+            expected = (weights * nodes).sum()
+            sd = np.sqrt((weights * (nodes - expected) ** 2).sum())
             assert drawn.mean() == pytest.approx(expected, abs=0.008 * sd)
             assert drawn.std() == pytest.approx(sd, rel=0.008)
 
