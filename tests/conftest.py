@@ -1,14 +1,15 @@
+import gc
 import os
-import subprocess
-import sys
-from dataclasses import dataclass, field
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 # Small work would run uncompiled, which agrees with the compiled form only to rounding.
 os.environ.setdefault("TWOARM_COMPILE", "always")
+# The workers fill the cores already.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# Commands run as users' do, from bytecode, which an edit must never leave stale.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # The same examples in every run. No deadline, because a first call may compile a kernel.
 settings.register_profile(
@@ -21,56 +22,17 @@ settings.register_profile(
 )
 settings.load_profile("twoarm")
 
-
-@dataclass
-class Project:
-    """A folder made by `twoarm init`, in which the real commands run."""
-
-    path: Path
-    environment: dict = field(default_factory=dict)
-
-    def __truediv__(self, name):
-        return self.path / name
-
-    def start(self, *arguments, **options):
-        """Start `twoarm` in a process group of its own. Both streams come as `stdout`."""
-        return subprocess.Popen(
-            [sys.executable, "-m", "twoarm", *map(str, arguments)],
-            cwd=self.path,
-            env=os.environ | self.environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            start_new_session=True,
-            **options,
-        )
-
-    def twoarm(self, *arguments, check=True, **options):
-        process = self.start(*arguments, **options)
-        printed, _ = process.communicate()
-        if check and process.returncode:
-            pytest.fail(printed[-10_000:], pytrace=False)
-        return subprocess.CompletedProcess(process.args, process.returncode, printed)
-
-    def run(self, *arguments, tiny=True, cores=2, **options):
-        """Run the workflow, on config/tiny.yaml unless `tiny` is false."""
-        config = ["--configfile", "config/tiny.yaml"] if tiny else []
-        return self.twoarm("run", *arguments, *config, "--cores", cores, **options)
+SLOW_FIRST = ("tests/workflow/test_whole_report.py", "tests/workflow/", "tests/methods/", "")
 
 
-@pytest.fixture(scope="session")
-def new_project(tmp_path_factory):
-    """Call it for a fresh `Project`. A module's fixture can use it to share one run."""
-
-    def make():
-        project = Project(tmp_path_factory.mktemp("project"))
-        project.twoarm("init", ".")
-        return project
-
-    return make
+def pytest_collection_modifyitems(items):
+    """Workers take a file at a time, and end together only if the quick files come last."""
+    items.sort(key=lambda item: [item.nodeid.startswith(each) for each in SLOW_FIRST].index(True))
+    gc.freeze()  # What is loaded by now stays, and need not be searched for garbage.
 
 
 @pytest.fixture
-def project(new_project):
-    return new_project()
+def project(tmp_path_factory):
+    from tests.support.projects import Project  # NumPy must load after the settings above.
+
+    return Project.new(tmp_path_factory.mktemp("project"))

@@ -24,6 +24,13 @@ def test_every_public_name_loads():
     assert all(getattr(twoarm, name) is not None for name in twoarm.__all__)
 
 
+@pytest.mark.parametrize(("flag", "shipped"), [("--studies", True), ("--no-studies", False)])
+def test_init_makes_a_project(project, flag, shipped):
+    project.twoarm("init", "new", flag)
+    assert (project / "new/config/config.yaml").exists()
+    assert (project / "new/config/studies/kelter.yaml").exists() == shipped
+
+
 def test_init_never_overwrites(project):
     (project / "config/config.yaml").write_text("mine")
     (project / "data/recall.csv").unlink()
@@ -43,7 +50,7 @@ def test_run_outside_a_project_gives_the_remedy(project):
 
 
 def test_a_misspelt_setting_stops_the_run_before_any_job(project):
-    refused = project.run("--config", "max_replicate=3", check=False)
+    refused = project.run("--config", "max_replicate=3", tiny=True, check=False)
     assert refused.returncode == 1
     assert "Did you mean 'max_replicates'?" in refused.stdout
     assert "Traceback" not in refused.stdout
@@ -52,7 +59,7 @@ def test_a_misspelt_setting_stops_the_run_before_any_job(project):
 
 def test_a_pipe_gets_utf_8_whatever_the_code_page(project):
     project.environment["PYTHONIOENCODING"] = "cp1252"
-    assert "Made Łódź 数." in project.twoarm("init", "Łódź 数", encoding="utf-8").stdout
+    assert "Made Łódź 数." in project.twoarm("init", "Łódź 数", cold=True, encoding="utf-8").stdout
 
 
 def test_the_readme_shows_what_its_first_command_prints(project):
@@ -63,4 +70,4 @@ def test_the_readme_shows_what_its_first_command_prints(project):
 
 
 def test_the_version_is_the_installed_one(project):
-    assert project.twoarm("--version").stdout == f"twoarm {metadata.version('twoarm')}\n"
+    assert project.twoarm("--version", cold=True).stdout == f"twoarm {metadata.version('twoarm')}\n"

@@ -227,7 +227,7 @@ def test_no_size_supports_an_effect_on_the_wrong_side():
 def test_the_rules_build_a_page_whose_numbers_follow_the_data(project):
     summaries = project / "data/lakens_summaries.yaml"
     summaries.write_text(summaries.read_text().replace("correlation: 0.85", "correlation: 0.5"))
-    project.run("lakens", tiny=False)
+    project.run("lakens")
     folder = project / "reports/lakens"
     page = (folder / "index.html").read_text()
     linked = set(re.findall(r'(?:src|href)="([\w.]+)"', page))

@@ -15,7 +15,7 @@ STUDY = {
 def test_the_tables_of_a_run_have_its_numbers_until_its_config_changes(project):
     config = project / "config/studies/mine.yaml"
     config.write_text(yaml.safe_dump(STUDY))
-    project.run("mine", tiny=False, cores=1)
+    project.run("mine", cores=1)
     project.twoarm("tables", "mine", "mine.xlsx")
     (row,) = read_csv(project / "reports/mine/error_rates.csv")
     for name in ("mine.xlsx", "reports/mine/tables.xlsx"):

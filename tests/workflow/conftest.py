@@ -1,59 +1,66 @@
-"""A project whose only study is study/trial.yaml, which makes two jobs."""
+"""The shipped project, and one whose only study is study/trial.yaml, which makes two jobs."""
 
 import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from tests.conftest import Project
+from tests.support.projects import Project, Trial
 from twoarm.pipeline.sources import PROJECT
 
 
-class Trial(Project):
-    def build(self, *arguments, **options):
-        return self.run("trial", *arguments, tiny=False, **options)
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory, worker_id):
+    """Gives the folder that `make` fills, in whichever worker asks for it first."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
 
-    def results(self):
-        """The bytes of each table, figure and page of the study."""
-        return {file.name: file.read_bytes() for file in (self / "reports/trial").iterdir()}
+    def folder_of(make):
+        folder, done = shared / make.__name__, shared / f"{make.__name__}.done"
+        with FileLock(f"{folder}.lock"):
+            if not done.exists():
+                make(folder)
+                done.touch()
+        return folder
 
-    def tables(self):
-        """Each replicate table with its inode and time, which a rewrite would change."""
-        files = sorted(self.path.glob("results/**/*.parquet"))
-        return {file: (file.stat().st_ino, file.stat().st_mtime_ns) for file in files}
-
-    def edit(self, name, old, new):
-        text = (self / name).read_text()
-        assert old in text
-        (self / name).write_text(text.replace(old, new))
-
-    def copy_to(self, folder):
-        shutil.copytree(self.path, folder, symlinks=True)
-        return Trial(folder)
+    return folder_of
 
 
 @pytest.fixture(scope="session")
-def template(tmp_path_factory):
-    project = Trial(tmp_path_factory.mktemp("template"))
-    project.twoarm("init", ".", "--no-studies")
-    shutil.copytree(
-        Path(__file__).with_name("study"), project / "config/studies", dirs_exist_ok=True
-    )
+def whole_report(made_once):
+    """Every shipped study and example, built on the tiny config. It is for reading only."""
+
+    def whole_report(folder):
+        Project.new(folder).run(tiny=True)
+
+    return Project(made_once(whole_report))
+
+
+def new_trial(folder):
+    project = Trial.new(folder, studies=False)
+    study = Path(__file__).with_name("study")
+    shutil.copytree(study, project / "config/studies", dirs_exist_ok=True)
     return project
 
 
 @pytest.fixture(scope="session")
-def undisturbed(template, tmp_path_factory):
-    """A finished run, for reading only."""
-    project = template.copy_to(tmp_path_factory.mktemp("undisturbed") / "project")
-    (project / "count-threads").touch()
-    project.build(cores=1)
-    return project
+def undisturbed(made_once):
+    """A finished run, for reading only. Its processes share nothing with those of other runs."""
+
+    def undisturbed(folder):
+        project = new_trial(folder)
+        # Its jobs must keep to one thread, although more are on offer.
+        project.environment = {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+        (project / "count-threads").touch()
+        project.build(cores=1, cold=True)
+
+    return Trial(made_once(undisturbed))
 
 
 @pytest.fixture
-def fresh(template, tmp_path):
-    return template.copy_to(tmp_path / "a user's project")
+def fresh(tmp_path):
+    return new_trial(tmp_path / "a user's project")
 
 
 @pytest.fixture

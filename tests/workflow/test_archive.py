@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from rocrate.rocrate import ROCrate
 
-from tests.workflow.conftest import Trial
+from tests.support.projects import Trial
 
 ANALYSIS = "data: {file: data/patients.csv, value: score, group: arm}\n"
 SECRET = "41.1357"
@@ -19,7 +19,7 @@ def run(undisturbed, tmp_path_factory):
     (project / "data/patients.csv").write_text("\n".join(["arm,score", *rows]))
     (project / "data/unused.csv").write_text(SECRET)
     (project / "config/analyses/mine.yaml").write_text(ANALYSIS)
-    project.run(tiny=False)
+    project.run()
     return project
 
 
@@ -42,7 +42,7 @@ def test_an_archive_is_an_ro_crate_that_verifies_and_rebuilds(run, tmp_path):
         for folder in (run.path, sys.prefix):
             assert f"{folder}/".encode() not in (copy / name).read_bytes(), name
     assert "are current" in copy.twoarm("verify").stdout
-    assert "Nothing to be done" in copy.run(tiny=False).stdout
+    assert "Nothing to be done" in copy.run().stdout
     copy.build("--forceall")
     assert copy.results() == run.results()
 

@@ -6,10 +6,10 @@ import subprocess
 import sys
 from importlib import metadata
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scipy import stats
 
 from twoarm.audit import environment
 from twoarm.audit.reference import compare_with_reference
@@ -118,7 +118,7 @@ def test_an_edited_config_makes_its_results_stale_until_the_next_run(finished):
 
 def test_a_page_is_stale_although_its_table_was_rebuilt_with_the_same_bytes(finished):
     finished.edit("config/studies/trial.yaml", "A trial of", "A test of")
-    finished.run(RATES, tiny=False)
+    finished.run(RATES)
     assert "stale: reports/trial/index.html" in complaint(finished)
     assert "Out of date" in (finished / "reports/index.html").read_text("utf-8")
     finished.build()
@@ -139,7 +139,7 @@ def test_results_of_another_version_of_a_library_are_told_apart(finished):
 def test_a_removed_study_leaves_the_report_but_nothing_is_deleted(finished, undisturbed):
     (finished / "config/studies/trial.yaml").unlink()
     assert "trial.yaml is gone" in complaint(finished)
-    finished.run(tiny=False)
+    finished.run()
     finished.twoarm("verify")
     assert not (finished / "reports/trial").exists()
     retired = {
@@ -192,13 +192,10 @@ def test_a_run_that_differs_from_the_reference_fails(finished):
 
 
 def test_replay_shows_the_data_behind_the_stored_row(undisturbed):
-    from scipy import stats
-
     shown = undisturbed.twoarm(*REPLAY, 299).stdout
     x, y = (json.loads(values) for values in re.findall(r"^[xy] = (.*)", shown, re.MULTILINE))
-    stored = pd.concat(map(pd.read_parquet, undisturbed.tables()))
-    row = stored.query("scenario == 'shifted' and n_x == 15 and replicate == 299")
-    assert row["student.pvalue"].item() == pytest.approx(stats.ttest_ind(x, y).pvalue, rel=1e-9)
+    row = undisturbed.replicates().loc["shifted", 15, 299]
+    assert row["student.pvalue"] == pytest.approx(stats.ttest_ind(x, y).pvalue, rel=1e-9)
     assert "Every statistic matches" in shown
     assert "0 to 299" in undisturbed.twoarm(*REPLAY, 300, check=False).stdout
 

@@ -92,7 +92,7 @@ def test_the_disk_fills_in_the_middle_of_a_write(finished, recovers):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    failed = finished.build(check=False, preexec_fn=limit_files)
+    failed = finished.build(check=False, cold=True, preexec_fn=limit_files)
     assert failed.returncode != 0
     assert "File too large" in failed.stdout
     assert not list(finished.path.glob("results/**/*.npz"))

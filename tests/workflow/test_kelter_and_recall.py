@@ -1,4 +1,4 @@
-"""The rules of Kelter's paper. The samplers' rule runs with the whole report."""
+"""The rules of Kelter's paper: his study, and his example on the recall data."""
 
 import math
 
@@ -10,15 +10,13 @@ from twoarm.files import read_csv
 TABLES = [f"reports/recall/{name}.csv" for name in ("table_1", "sequence_rank", "bayes_factors")]
 
 
-@pytest.fixture(scope="module")
-def recall(new_project):
-    project = new_project()
-    project.run(*TABLES, tiny=False)
-    return project
+@pytest.fixture
+def recall(whole_report):
+    return whole_report / "trial/reports/recall"
 
 
-def column(project, table, name, **wanted):
-    rows = read_csv(project / f"reports/recall/{table}.csv")
+def column(folder, table, name, **wanted):
+    rows = read_csv(folder / f"{table}.csv")
     return [row[name] for row in rows if wanted.items() <= row.items()]
 
 
@@ -53,13 +51,11 @@ def test_the_paradoxes_show(recall):
         assert curve(varied, "Gönen")[-1] < -math.log(3) < math.log(3) < max(curve(varied, "Gönen"))
 
 
-def test_a_rerun_gives_the_same_bytes(recall):
-    def contents():
-        return {file.name: file.read_bytes() for file in (recall / "reports/recall").glob("*.*")}
-
-    first = contents()
-    assert "Nothing to be done" not in recall.run(*TABLES, "--forceall", tiny=False).stdout
-    assert contents() == first
+def test_a_rerun_gives_the_same_bytes(recall, project):
+    project.run(*TABLES, cold=True)
+    again = {file.name: file.read_bytes() for file in (project / "reports/recall").glob("*.*")}
+    assert {name.split(".")[-1] for name in again} == {"csv", "pdf", "png"}
+    assert again == {name: (recall / name).read_bytes() for name in again}
 
 
 def test_kelters_target_with_one_size_and_two_scenarios(project):
@@ -67,7 +63,7 @@ def test_kelters_target_with_one_size_and_two_scenarios(project):
     study = yaml.safe_load(path.read_text("utf-8"))
     study |= {"sizes": [20], "scenarios": study["scenarios"][:2], "replicates": 2000}
     path.write_text(yaml.safe_dump(study))
-    project.run("kelter", tiny=False)
+    project.run("kelter")
 
     claims = {
         row["name"]: row["verdict"] for row in read_csv(project / "reports/kelter/claims.csv")

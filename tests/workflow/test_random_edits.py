@@ -11,7 +11,7 @@ import signal
 import pandas as pd
 import pytest
 
-from tests.workflow.conftest import Trial
+from tests.support.projects import Trial
 from twoarm.validation import yaml_text
 
 NORMAL = {"distribution": "norm"}
@@ -88,7 +88,7 @@ def disturb(project, rng):
     action = rng.choice(["partial", "kill", "kill", "delete", "alter", "forget", "nothing"])
     built = sorted([*project.path.glob("reports/trial/*"), *project.tables()])
     if action == "partial":
-        project.run(RATES, tiny=False)
+        project.run(RATES)
     elif action == "kill":
         with project.start("run", "--cores", 2) as process:
             last_line = f"[{rng.randint(1, 3)}/"
@@ -102,11 +102,6 @@ def disturb(project, rng):
     elif action == "forget":
         shutil.rmtree(project / rng.choice([".snakemake", "results/records"]))
     return action
-
-
-def replicates(project):
-    rows = pd.read_parquet(project / "results/studies/trial/replicates")
-    return rows.sort_values(["scenario", "replicate"], ignore_index=True)
 
 
 def outputs(project):
@@ -123,7 +118,7 @@ def test_every_outcome_equals_a_run_from_scratch(seed, checkout, tmp_path):
         for folder in ("config/studies", "data"):
             (project / folder).mkdir(parents=True)
         write_state(project, state, checkout, original_yuen)
-        project.run(tiny=False)
+        project.run()
         return project
 
     project, history = built_from_scratch("edited"), []
@@ -137,7 +132,7 @@ def test_every_outcome_equals_a_run_from_scratch(seed, checkout, tmp_path):
         expected = built_from_scratch(f"scratch {step}")
         if project.twoarm("verify", check=False).returncode == 0:
             assert project.results().items() <= expected.results().items(), history
-        project.run(tiny=False)
+        project.run()
         project.twoarm("verify")
         assert outputs(project) == outputs(expected), history
-        pd.testing.assert_frame_equal(replicates(project), replicates(expected), check_exact=True)
+        pd.testing.assert_frame_equal(project.replicates(), expected.replicates(), check_exact=True)

@@ -17,7 +17,7 @@ def test_a_stored_folder_opens_replays_and_gives_its_rates_again(project):
     replayed = project.twoarm("replay", "kept", "--scenario", "skewed", "--n", 6, "--replicate", 39)
     assert "Every statistic matches" in replayed.stdout
 
-    project.run(RATES, tiny=False)
+    project.run(RATES)
     project.twoarm("verify")
     stored = pd.read_csv(RELEASED / RATES)
     rates = [name for name in stored if name.endswith("rate")]

@@ -3,26 +3,21 @@ import re
 import pandas as pd
 
 
-def replicates(project):
-    rows = pd.concat(map(pd.read_parquet, project.tables()))
-    return rows.set_index(["scenario", "n_x", "replicate"]).sort_index()
-
-
 def test_cores_and_job_sizes_change_no_byte(fresh, undisturbed):
     fresh.build("--config", "job_seconds=4", cores=2)
     assert len(fresh.tables()) > len(undisturbed.tables())
     assert {name.split(".")[-1] for name in fresh.results()} >= {"csv", "png", "pdf"}
     assert fresh.results() == undisturbed.results()
-    pd.testing.assert_frame_equal(replicates(fresh), replicates(undisturbed), check_exact=True)
+    pd.testing.assert_frame_equal(fresh.replicates(), undisturbed.replicates(), check_exact=True)
 
 
 def test_more_replicates_keep_the_earlier_values(fresh, undisturbed):
     fresh.edit("config/studies/trial.yaml", "replicates: 300", "replicates: 450")
     fresh.build()
-    more = replicates(fresh)
+    more = fresh.replicates()
     assert len(more) == 4 * 450
     earlier = more.query("replicate < 300")
-    pd.testing.assert_frame_equal(earlier, replicates(undisturbed), check_exact=True)
+    pd.testing.assert_frame_equal(earlier, undisturbed.replicates(), check_exact=True)
 
 
 def test_a_job_has_one_thread(undisturbed):
@@ -72,6 +67,6 @@ def test_an_analysis_follows_the_methods_that_the_catalogue_loads(fresh, checkou
     fresh.environment = {"PYTHONPATH": str(checkout.parent)}
     (fresh / "config/analyses/mine.yaml").write_text("data: {file: data/a.csv, value: v, group: g}")
     (fresh / "data/a.csv").write_text("g,v\na,1\na,2\na,4\nb,3\nb,5\nb,9\n")
-    fresh.run("analyses", tiny=False)
+    fresh.run("analyses")
     edit_code(checkout / "methods/frequentist/ranks/mann_whitney.py")
     assert "mann_whitney.py changed" in fresh.twoarm("verify", check=False).stdout

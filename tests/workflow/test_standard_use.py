@@ -1,7 +1,7 @@
 import subprocess
-import sys
 import tomllib
 
+from tests.support.warm_python import warm_python
 from twoarm.pipeline.sources import PROJECT
 from twoarm.validation import read_yaml
 
@@ -24,7 +24,7 @@ def test_as_a_module_it_writes_a_manifest_and_follows_contents(fresh, undisturbe
     (fresh / "config/config.yaml").unlink()
 
     def copied_rates():
-        command = [sys.executable, "-m", "snakemake", "mine", "--cores", "2"]
+        command = [warm_python(), "-m", "snakemake", "mine", "--cores", "2"]
         subprocess.run(command, cwd=fresh.path, check=True)
         fresh.twoarm("verify")
         return (fresh / "reports/mine.csv").read_bytes()
@@ -35,7 +35,7 @@ def test_as_a_module_it_writes_a_manifest_and_follows_contents(fresh, undisturbe
 
 
 def test_a_trial_has_a_place_of_its_own(finished, undisturbed):
-    printed = finished.run().stdout
+    printed = finished.run(tiny=True).stdout
     assert printed.splitlines()[-1].endswith("trial/reports/index.html")
     assert len(printed.splitlines()) < 15
     assert finished.results() == undisturbed.results()

@@ -27,7 +27,7 @@ def write_study(project, **changes):
 def simulated(project, *arguments):
     """Run up to the table, and count the calls of the user's test."""
     (project / "calls").write_text("")
-    project.run(RATES, *arguments, tiny=False)
+    project.run(RATES, *arguments)
     rows = pd.read_parquet(project / "results/studies/test/replicates")
     cells = {row["scenario"]: row["replicates"] for row in read_csv(project / RATES)}
     assert rows.groupby("scenario").size().to_dict() == cells
@@ -51,7 +51,7 @@ def own(project):
 
 
 def test_each_edit_computes_only_what_it_touches(own):
-    own.run("test", tiny=False)
+    own.run("test")
     (first,) = read_csv(own / RATES)
     assert (first["rejection_rate"], first["procedure"]) == (1, "=own")
     assert 10 < first["failed"] < 30
@@ -94,11 +94,11 @@ def test_each_edit_computes_only_what_it_touches(own):
 
 def test_a_faulty_config_or_name_stops_the_run_before_any_job(own):
     write_study(own, sizes=[0])
-    refused = own.run("test", check=False)
+    refused = own.run("test", tiny=True, check=False)
     assert "config/studies/test.yaml needs correcting:\n  sizes[0]" in refused.stdout
     write_study(own)
     (own / "config/studies/test.yaml").rename(own / "config/studies/study_test.yaml")
-    clash = own.run(check=False)
+    clash = own.run(tiny=True, check=False)
     assert "rename config/studies/study_test.yaml" in clash.stdout
     for stopped in (refused, clash):
         assert stopped.returncode

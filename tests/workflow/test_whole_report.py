@@ -7,42 +7,38 @@ from urllib.parse import unquote
 
 import pytest
 
+from twoarm.files import read_csv
 from twoarm.pipeline.sources import PROJECT
 
 
 @pytest.fixture(scope="module")
-def built(new_project):
-    project = new_project()
-    project.run()
-    return project
+def pages(whole_report):
+    return {
+        page: page.read_text("utf-8") for page in whole_report.path.glob("trial/reports/**/*.html")
+    }
 
 
-@pytest.fixture(scope="module")
-def pages(built):
-    return {page: page.read_text("utf-8") for page in built.path.glob("trial/reports/**/*.html")}
+def test_a_second_run_has_nothing_to_do(whole_report):
+    assert "Nothing to be done" in whole_report.run(tiny=True).stdout
 
 
-def test_a_second_run_has_nothing_to_do(built):
-    assert "Nothing to be done" in built.run().stdout
-
-
-def test_the_manifest_covers_all_of_reports_and_verifies(built):
-    manifest = json.loads((built / "trial/reports/manifest.json").read_text("utf-8"))
-    files = [file for file in built.path.glob("trial/reports/**/*") if file.is_file()]
-    names = {file.relative_to(built.path).as_posix() for file in files}
+def test_the_manifest_covers_all_of_reports_and_verifies(whole_report):
+    manifest = json.loads((whole_report / "trial/reports/manifest.json").read_text("utf-8"))
+    files = [file for file in whole_report.path.glob("trial/reports/**/*") if file.is_file()]
+    names = {file.relative_to(whole_report.path).as_posix() for file in files}
     unlisted = names - manifest["outputs"].keys()
     assert unlisted == {"trial/reports/manifest.json"}
-    built.twoarm("verify")
+    whole_report.twoarm("verify")
 
 
-def test_the_front_page_leads_to_every_study_and_example(built, pages):
-    studies = [study.stem for study in built.path.glob("config/studies/*.yaml")]
+def test_the_front_page_leads_to_every_study_and_example(whole_report, pages):
+    studies = [study.stem for study in whole_report.path.glob("config/studies/*.yaml")]
     for name in [*studies, "recall", "lakens", "best"]:
-        assert f'href="{name}/' in pages[built / "trial/reports/index.html"]
+        assert f'href="{name}/' in pages[whole_report / "trial/reports/index.html"]
 
 
-def test_the_front_page_tells_a_trial_from_a_full_run(built, pages, undisturbed):
-    assert "capped at 20" in pages[built / "trial/reports/index.html"]
+def test_the_front_page_tells_a_trial_from_a_full_run(whole_report, pages, undisturbed):
+    assert "capped at 20" in pages[whole_report / "trial/reports/index.html"]
     assert "capped" not in (undisturbed / "reports/index.html").read_text("utf-8")
 
 
@@ -63,12 +59,25 @@ def test_each_figure_but_a_diagram_links_to_its_data(pages):
     assert without_data == {"kelter/figure_1.png", "kelter/figure_2.png", "lakens/figure_1.png"}
 
 
-def test_no_output_names_the_machines_folders(built):
-    for file in built.path.glob("trial/reports/**/*.*"):
-        for folder in (built.path, PROJECT, sys.prefix):
+def test_the_best_page_reports_both_methods_on_the_recall_data(whole_report, pages):
+    rows = read_csv(whole_report / "trial/reports/best/posterior.csv")
+    posterior = {row["variable"]: row for row in rows}
+    assert posterior["Difference of means"]["mean"] == pytest.approx(4.417, abs=0.005)
+    page = " ".join(pages[whole_report / "trial/reports/best/index.html"].split())
+    assert "recalled 4.42 more words" in page
+    assert "agree within Monte Carlo error on all 40 statistics" in page
+
+
+def test_the_target_best_asks_for_that_page(project):
+    assert "output: reports/best/index.html" in project.run("best", "--dry-run").stdout
+
+
+def test_no_output_names_the_machines_folders(whole_report):
+    for file in whole_report.path.glob("trial/reports/**/*.*"):
+        for folder in (whole_report.path, PROJECT, sys.prefix):
             assert f"{folder}/".encode() not in file.read_bytes(), file
 
 
-def test_snakemakes_own_report_builds(built):
-    built.run("--report", "report.html")
-    assert "error_rates.csv" in (built / "report.html").read_text("utf-8")
+def test_snakemakes_own_report_builds(whole_report):
+    whole_report.run("--report", "report.html", tiny=True)
+    assert "error_rates.csv" in (whole_report / "report.html").read_text("utf-8")
