@@ -1,13 +1,15 @@
 import gc
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Small work would run uncompiled, which agrees with the compiled form only to rounding.
-os.environ.setdefault("TWOARM_COMPILE", "always")
+# NumPy reads its settings as it loads, so the fixtures below import what they need themselves.
 # The workers fill the cores already.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# Small work would run uncompiled, which agrees with the compiled form only to rounding.
+os.environ.setdefault("TWOARM_COMPILE", "always")
 # Commands run as users' do, from bytecode, which an edit must never leave stale.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -33,6 +35,23 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def project(tmp_path_factory):
-    from tests.support.projects import Project  # NumPy must load after the settings above.
+    from tests.support.projects import Project
 
     return Project.new(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture
+def trial():
+    from tests.support.comparisons import trial_frame
+
+    return trial_frame()
+
+
+@pytest.fixture
+def data_folder(trial, tmp_path, monkeypatch):
+    """Work in a folder that holds recall.csv and trial.csv."""
+    from tests.support.values import RECALL
+
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(RECALL, tmp_path)
+    trial.to_csv("trial.csv", index=False)

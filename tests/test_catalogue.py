@@ -2,16 +2,16 @@
 
 import json
 import math
+import shlex
 
 import numpy as np
 import pytest
 from scipy import stats
-from typer.testing import CliRunner
 
 import twoarm as ta
+from tests.support.commands import compare
 from twoarm import best
 from twoarm.catalogue.methods import METHODS
-from twoarm.cli.main import app
 from twoarm.study.generate import generate
 from twoarm.study.simulate import regenerate
 
@@ -209,9 +209,7 @@ def test_compare_gives_every_direct_call_with_its_correction_and_words(outcome, 
     flags = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if k != "bounds"]
     flags += ["--bounds", f"-{BOUND}", f"{BOUND}"] * ("bounds" in options)
     flags += [f"--method={name}" for name in names]
-    printed = CliRunner().invoke(
-        app, ["compare", str(file), "--value=u", "--value=v", *flags, "--json"]
-    )
+    printed = compare(shlex.join([str(file), "--value=u", "--value=v", *flags, "--json"]))
     first, other = json.loads(printed.stdout)["outcomes"]
     comparison = ta.compare_file(file, value=["u", "v"], method=names, **options)[0]
 
@@ -270,5 +268,5 @@ def test_compare_and_plan_read_a_prior_alike(options, prior):
 def test_an_error_names_an_option_as_its_reader_types_it():
     with pytest.raises(ValueError, match="`predicted_shape` needs `predicted`"):
         ta.compare([1, 2, 4], predicted_shape="normal")
-    printed = CliRunner().invoke(app, ["compare", "--t=2", "--n=9", "--predicted-shape=normal"])
+    printed = compare("--t=2 --n=9 --predicted-shape=normal")
     assert "--predicted-shape needs --predicted" in printed.stderr

@@ -1,7 +1,6 @@
 """`compare` on data frames, and comparisons as tables and figures, in a real notebook too."""
 
 import base64
-from pathlib import Path
 
 import nbformat
 import pandas as pd
@@ -10,8 +9,8 @@ from nbclient import NotebookClient
 from scipy import stats
 
 import twoarm as ta
+from tests.support.values import RECALL
 
-RECALL = Path(__file__).parents[1] / "data" / "recall.csv"
 WIDE = pd.DataFrame({"pre": [3.0, 5, 4, 8, 6, 7], "post": [5.0, 6, 7, 9, 6.5, 11]})
 LONG = WIDE.reset_index(names="who").melt("who", var_name="time").sample(frac=1, random_state=0)
 LONG["other"] = LONG.value**2

@@ -4,12 +4,12 @@ import dataclasses
 import doctest
 import inspect
 import re
-from pathlib import Path
 
 import pytest
 
 import twoarm
 from twoarm import best
+from twoarm.pipeline.sources import PROJECT
 
 PUBLIC = {name: getattr(module, name) for module in (twoarm, best) for name in module.__all__}
 del PUBLIC["best"]  # The module, whose names are listed one by one.
@@ -45,7 +45,7 @@ def test_a_class_names_its_fields_and_gives_them_types(name):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_the_example_runs(name, monkeypatch):
-    monkeypatch.chdir(Path(__file__).parents[1])
+    monkeypatch.chdir(PROJECT)
     tests = doctest.DocTestFinder().find(PUBLIC[name], name, globs={})
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     report = []

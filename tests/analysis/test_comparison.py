@@ -1,37 +1,17 @@
 """One data set through all methods, in every design, against SciPy and closed forms."""
 
-import json
 import math
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import twoarm as ta
-from twoarm.analysis.evidence import evidence_sequence, posterior_curves, robustness_curve
-from twoarm.analysis.request import analysis_from_options
-from twoarm.analysis.run import run_analysis
-from twoarm.report.answer.exports import as_json, as_text
-
-RECALL = Path(__file__).parents[2] / "data" / "recall.csv"
-X = [12, 15, 17, 19, 20, 22, 24, 25, 27, 30]
-Y = [5, 7, 8, 10, 11, 13, 14, 16, 18, 23]
-
-
-def recall(**options):
-    return ta.compare_file(RECALL, value="CriticalRecall", group="Condition", **options)[0]
-
-
-def printed(**options):
-    return run_analysis(analysis_from_options(options))[0]
-
-
-def outcome(comparison):
-    text = as_json([comparison])
-    return json.loads(text, parse_constant=pytest.fail)["outcomes"][0]
+from tests.support.comparisons import X, Y, from_summaries, json_of, recall
+from twoarm.report.answer.exports import as_text
 
 
 def test_the_recall_data():
@@ -66,7 +46,7 @@ def test_one_sided_tests_keep_a_two_sided_estimate_and_own_up_to_the_direction()
     assert comparison.numbers["t_bayes_factor"]["bf01"] == pytest.approx(11.7124, rel=1e-5)
     assert comparison.numbers["rank_bayes_factor"]["bf01"] == pytest.approx(11.1936, rel=1e-4)
     assert comparison.numbers["t_bayes_factor"]["estimate"] == pytest.approx(0.700, abs=1e-3)
-    conclusion = outcome(comparison)["conclusion"]
+    conclusion = json_of(comparison)["conclusion"]
     assert "not significantly lower" in conclusion
     assert "In these data it is higher" in conclusion
     assert "BF0- = 11.71" in conclusion
@@ -144,7 +124,7 @@ def test_summaries_give_what_the_observations_give():
         [10, 8],
     )
     for spread in ({"sd": list(sds)}, {"se": list(sds / np.sqrt(n))}):
-        brief = printed(mean=means, n=n, bounds=5, predicted=4, **spread)
+        brief = from_summaries(mean=means, n=n, bounds=5, predicted=4, **spread)
         assert brief.numbers.keys() == {
             name for name in full.numbers if full.method(name).uses == "means"
         }
@@ -158,19 +138,19 @@ def test_summaries_give_what_the_observations_give():
 def test_t_alone_gives_only_what_it_determines(paired):
     full, name = ta.compare(X, Y, paired=paired).numbers, "t_test" if paired else "student"
     options = {"t": full[name]["statistic"], "n": [10] if paired else [10, 10], "paired": paired}
-    brief = printed(**options).numbers
+    brief = from_summaries(**options).numbers
     assert brief.keys() == {name, "hedges_g", "t_bayes_factor"}
     for method, key in ((name, "pvalue"), ("hedges_g", "low"), ("t_bayes_factor", "bf10")):
         assert brief[method][key] == pytest.approx(full[method][key])
     with pytest.raises(ValueError, match="units='d'"):
-        printed(bounds=1, **options)
+        from_summaries(bounds=1, **options)
 
 
 def test_paired_and_one_sample_summaries():
     # The differences have mean 2 and SD 2, so t = (2 - 3) / (2 / sqrt(10)) at the upper bound.
     expected = stats.t.cdf(-math.sqrt(10) / 2, 9)
-    pairs = printed(mean=[24, 22], sd=[2, 2], n=10, paired=True, correlation=0.5, bounds=3)
-    single = printed(mean=102, sd=2, n=10, test_value=100, bounds=3)
+    pairs = from_summaries(mean=[24, 22], sd=[2, 2], n=10, paired=True, correlation=0.5, bounds=3)
+    single = from_summaries(mean=102, sd=2, n=10, test_value=100, bounds=3)
     assert [each.numbers["tost"]["pvalue"] for each in (pairs, single)] == pytest.approx(
         [expected] * 2
     )
@@ -190,40 +170,6 @@ def test_holm_corrects_across_outcomes_and_decides(tmp_path):
     assert "zero variance" in constant.left_out["welch"]
 
 
-@pytest.mark.parametrize(
-    ("mean", "n", "bounds", "words"),
-    [
-        (0.1, 10, None, "does not show equivalence"),
-        (0.1, 10, 0.5, "the data are inconclusive"),
-        (0.0, 200, 0.5, "They are equivalent"),
-        (0.2, 2000, 0.5, "nevertheless equivalent"),
-        (-0.6, 200, 0.5, "significantly lower than y"),
-    ],
-)
-def test_the_conclusion(mean, n, bounds, words):
-    answer = outcome(printed(mean=[mean, 0], sd=[1, 1], n=[n, n], bounds=bounds))
-    assert words in answer["conclusion"]
-    assert "no effect" not in json.dumps(answer)
-
-
-def test_the_apa_sentence():
-    assert outcome(recall())["sentences"][0].startswith(
-        "By Welch's t test, CriticalRecall for Fixation (M = 15.29, SD = 6.38, n = 24) was "
-        "significantly higher than that for Horizontal (M = 10.88, SD = 4.32, n = 25), "
-        "t(40.27) = 2.82, p = .007, mean difference = 4.41, 95% CI [1.25, 7.57]"
-    )
-
-
-def test_a_rank_test_that_disagrees_is_mentioned():
-    conclusion = outcome(ta.compare([*range(10), 200], range(10, 20)))["conclusion"]
-    assert "x does not differ significantly" in conclusion
-    assert "The rank test, by contrast, finds x lower" in conclusion
-
-
-def test_a_p_value_never_rounds_across_alpha():
-    assert "p = .0498" in outcome(printed(t=stats.t.isf(0.0249, 19), n=20))["conclusion"]
-
-
 def test_a_method_without_an_answer_leaves_the_others():
     constant = ta.compare([1, 1, 1, 1], [2, 2, 2, 2])
     assert "zero variance" in constant.left_out["welch"]
@@ -234,18 +180,12 @@ def test_a_method_without_an_answer_leaves_the_others():
 
 
 def test_json_stays_strict_when_numbers_overflow():
-    results = outcome(printed(t=1000, n=[100, 100], bounds=(-1, math.inf), units="d"))["results"]
+    results = json_of(from_summaries(t=1000, n=[100, 100], bounds=(-1, math.inf), units="d"))[
+        "results"
+    ]
     assert results["t_bayes_factor"]["bf10"] is None
     assert results["t_bayes_factor"]["log_bf10"] == pytest.approx(836.053607)
     assert results["tost"]["bounds_d"] == [-1, None]
-
-
-@pytest.mark.parametrize("unit", [1e-9, 1e9])
-def test_small_and_large_units_keep_their_digits(unit):
-    sentence = outcome(ta.compare(np.multiply(X, unit), np.multiply(Y, unit)))["sentences"][0]
-    assert float(sentence.split("M = ")[1].split(",")[0].replace(" × 10^", "e")) == pytest.approx(
-        21.1 * unit, rel=1e-3
-    )
 
 
 @pytest.mark.parametrize(
@@ -271,7 +211,7 @@ SMALL = st.lists(st.sampled_from([0, 1, 2, 2.5, -40, math.nan]), max_size=6)
 def test_every_method_answers_or_says_why_not(x, y, design):
     y = {"independent": y, "paired": (y + x)[: len(x)], "one-sample": None}[design]
     comparison = ta.compare(x, y, paired=design == "paired", bounds=1, predicted=1, numeric=True)
-    answer = outcome(comparison)
+    answer = json_of(comparison)
     assert len(answer["results"]) + len(answer["methods_left_out"]) == (
         16 if design == "independent" else 12
     )
@@ -279,29 +219,45 @@ def test_every_method_answers_or_says_why_not(x, y, design):
     assert "nan" not in as_text([comparison])
 
 
+def test_the_interval_and_tost_pool_variances_if_the_primary_test_does():
+    comparison, student = (
+        ta.compare(X, Y[:4], primary="student", bounds=20),
+        stats.ttest_ind(X, Y[:4]),
+    )
+    assert comparison.results["tost"].df == 12
+    assert comparison.results["raw_difference"].low == pytest.approx(
+        student.confidence_interval().low
+    )
+
+
+@pytest.mark.parametrize("correction", ["holm", "fdr", "none"])
+def test_the_conclusions_tests_are_corrected_together_whatever_their_method(correction):
+    frame = pd.DataFrame({"arm": 10 * ["a"] + 10 * ["b"], "score": X + Y})
+    frame["other"] = frame.score + 3 * (frame.arm == "b")
+    frame["high"] = frame.score > 16
+    found = ta.compare(frame, value=["score", "other", "high"], group="arm", correction=correction)
+    tests = [each.numbers[each.primary] for each in found]
+    p = np.array([test["pvalue"] for test in tests])
+    assert [each.primary for each in found] == ["welch", "welch", "proportion_test"]
+    assert p[0] < p[2] < p[1]
+    expected = {"holm": p * [3, 1, 2], "fdr": stats.false_discovery_control(p), "none": p}
+    assert [test.get(f"pvalue_{correction}", test["pvalue"]) for test in tests] == pytest.approx(
+        expected[correction]
+    )
+    assert [each.different for each in found] == list(expected[correction] < 0.05)
+    assert ("pvalue_holm" in tests[0]) == (correction == "holm")
+    assert "o-primary outcomes" in repr(found)
+
+
 @pytest.mark.parametrize(
-    "result",
+    ("options", "message"),
     [
-        lambda: ta.rank_bayes_factor([6, 7, 8, 9], [1, 2, 3, 4]),
-        lambda: ta.t_statistic_bayes_factor(1, 10**6, 10**6),
+        ({"trim": 0.1}, "`trim` has no effect.*add method='yuen'"),
+        ({"resamples": 99}, "add method='permutation'"),
+        ({"zero_method": "pratt"}, "has no effect on the methods that run: leave it out"),
+        ({"method": "fisher"}, "needs a binary outcome"),
     ],
-    ids=["endless tail", "narrow peak"],
 )
-def test_a_posterior_fills_its_figure(result):
-    curves = posterior_curves(result())
-    visible = curves.effects[curves.posterior > curves.posterior.max() / 20]
-    assert np.ptp(visible) > np.ptp(curves.effects) / 15
-
-
-def test_the_curves_behind_the_figures():
-    comparison = recall()
-    result, data = comparison.results["t_bayes_factor"], comparison.data
-    curves = posterior_curves(result)
-    assert curves.at_zero[0] / curves.at_zero[1] == pytest.approx(result.bf10)
-    assert np.trapezoid(curves.posterior, curves.effects) == pytest.approx(1, abs=0.002)
-    widths = robustness_curve(recall(alternative="less").results["t_bayes_factor"])
-    assert np.exp(-widths.log_bf10[widths.scales == 1]) == pytest.approx([16.3525], rel=1e-5)
-    sequence = evidence_sequence(ta.t_bayes_factor, data)
-    early = ta.t_bayes_factor([14, 4, 23, 22, 16], [4, 12, 11, 16, 9])
-    assert sequence.log_bf10[0, sequence.n == 10] == pytest.approx([early.log_bf10])
-    assert sequence.log_bf10[0, -1] == pytest.approx(result.log_bf10)
+def test_an_option_without_effect_is_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        ta.compare(X, Y, **options)

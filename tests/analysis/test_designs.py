@@ -15,7 +15,7 @@ ARMS = {"group": "arm", "groups": ("a", "b")}
 
 
 @pytest.fixture(scope="module")
-def trial():
+def sites():
     """Arm a is better in each site, but most of it is in the site with the low scores."""
     rng = np.random.default_rng(3)
     sizes = {("north", "a"): 40, ("north", "b"): 10, ("south", "a"): 10, ("south", "b"): 40}
@@ -44,16 +44,16 @@ def integral(studies):
     return integrate.quad(density, -2, 4, points=[0, 1, 2])[0]
 
 
-def test_covariates_give_the_adjusted_effect_beside_the_unadjusted(trial):
+def test_covariates_give_the_adjusted_effect_beside_the_unadjusted(sites):
     comparison = ta.compare(
-        trial, value="score", covariate=["baseline", "sex"], predicted=2, **ARMS
+        sites, value="score", covariate=["baseline", "sex"], predicted=2, **ARMS
     )
-    model = smf.ols("score ~ a + baseline + sex", trial)
+    model = smf.ols("score ~ a + baseline + sex", sites)
     robust, numbers = model.fit(cov_type="HC3", use_t=True), comparison.numbers
     assert numbers["welch"]["pvalue"] == pytest.approx(robust.pvalues["a"])
     assert numbers["student"]["pvalue"] == pytest.approx(model.fit().pvalues["a"])
     low, high = robust.conf_int().loc["a"]
-    plain = smf.ols("score ~ a", trial).fit().params["a"]
+    plain = smf.ols("score ~ a", sites).fit().params["a"]
     assert comparison.conclusion.startswith(
         "Adjusted for baseline and sex, a is significantly lower"
     )
@@ -66,20 +66,20 @@ def test_covariates_give_the_adjusted_effect_beside_the_unadjusted(trial):
     assert "Mann–Whitney test, unadjusted" in text
     assert "Welch" not in text
     assert "residual SDs" in text
-    x, y = trial[trial.arm == "a"], trial[trial.arm == "b"]
+    x, y = sites[sites.arm == "a"], sites[sites.arm == "b"]
     pairs = {name: (x[name], y[name]) for name in ("baseline", "sex")}
     in_samples = ta.compare(x.score, y.score, covariates=pairs)
     assert in_samples.numbers["welch"]["pvalue"] == pytest.approx(robust.pvalues["a"])
 
 
-def test_sites_are_pooled_and_simpsons_paradox_does_not_mislead(trial):
-    assert "a is significantly lower" in ta.compare(trial, value="score", **ARMS).conclusion
-    comparison = ta.compare(trial, value="score", site="site", **ARMS)
+def test_sites_are_pooled_and_simpsons_paradox_does_not_mislead(sites):
+    assert "a is significantly lower" in ta.compare(sites, value="score", **ARMS).conclusion
+    comparison = ta.compare(sites, value="score", site="site", **ARMS)
     assert comparison.conclusion.startswith("Adjusted for site, a is significantly higher")
-    robust = smf.ols("score ~ a + site", trial).fit(cov_type="HC3", use_t=True)
+    robust = smf.ols("score ~ a + site", sites).fit(cov_type="HC3", use_t=True)
     assert comparison.numbers["welch"]["statistic"] == pytest.approx(robust.tvalues["a"])
     studies = []
-    for _, site in trial.groupby("site"):
+    for _, site in sites.groupby("site"):
         x, y = site.score[site.arm == "a"], site.score[site.arm == "b"]
         studies.append((stats.ttest_ind(x, y).statistic, len(x), len(y)))
     pooled = comparison.numbers["t_bayes_factor"]
@@ -89,10 +89,10 @@ def test_sites_are_pooled_and_simpsons_paradox_does_not_mislead(trial):
     assert "Each site&#39;s estimate" in comparison_page([comparison])
 
 
-def test_a_site_without_an_answer_is_named(trial):
-    lone = pd.concat([trial, trial.head(1).assign(site="east")])
+def test_a_site_without_an_answer_is_named(sites):
+    lone = pd.concat([sites, sites.head(1).assign(site="east")])
     comparison = ta.compare(lone, value="score", site="site", alternative="greater", **ARMS)
-    expected = ta.compare(trial, value="score", site="site", alternative="greater", **ARMS)
+    expected = ta.compare(sites, value="score", site="site", alternative="greater", **ARMS)
     assert "The site 'east' is left out of the pooled t Bayes factor" in repr(comparison)
     for key, number in (("welch", "estimate"), ("t_bayes_factor", "log_bf10")):
         assert comparison.numbers[key][number] == pytest.approx(expected.numbers[key][number])
@@ -196,8 +196,8 @@ def test_bioequivalence_in_a_crossover(crossover):
     assert ta.compare(crossover, bounds=(0.8, 1.25), units="raw", **layout).equivalent is False
 
 
-def test_a_ratio_is_the_analysis_of_the_logs_turned_back(trial):
-    x, y = trial.score[:30].to_numpy(), trial.score[30:].to_numpy()
+def test_a_ratio_is_the_analysis_of_the_logs_turned_back(sites):
+    x, y = sites.score[:30].to_numpy(), sites.score[30:].to_numpy()
     ratio = ta.compare(x, y, units="ratio", bounds=(0.9, 1.2), predicted=1.1, method="yuen").numbers
     logs = ta.compare(
         np.log(x), np.log(y), bounds=np.log([0.9, 1.2]), predicted=math.log(1.1), method="yuen"
@@ -254,3 +254,10 @@ def test_rare_events_in_unequal_groups_give_no_evidence_of_an_effect_in_equal_ra
     assert "favours an effect" not in comparison.conclusion
     balanced = ta.compare(ta.Counts(successes=90, n=100_000), y)
     assert "proportion_bayes_factor" in balanced.results
+
+
+@pytest.mark.parametrize(("n_y", "is_adjusted"), [(150, True), (400, False)])
+def test_uneven_groups_need_more_events_for_the_linear_model(n_y, is_adjusted):
+    x, y = np.arange(100) < 15, np.arange(n_y) < 40
+    found = ta.compare(x, y, covariates=[(np.arange(100) % 7, np.arange(n_y) % 7)])
+    assert found.is_adjusted(found.primary) == is_adjusted

@@ -1,8 +1,6 @@
 """Simulated error rates: against SciPy on the true populations, and against what they say."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -12,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import twoarm as ta
+from tests.support.projects import Project
 from twoarm.analysis.error_rates import rates
 from twoarm.analysis.error_rates.populations import Events
 from twoarm.analysis.error_rates.trials import Trials
@@ -118,7 +117,7 @@ def test_ratings_keep_their_levels_and_ties_under_the_null_of_ranks():
 ratings = st.lists(st.integers(1, 7), min_size=8, max_size=14).filter(lambda v: len(set(v)) > 2)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=12)
 @given(ratings, ratings, st.booleans(), st.sampled_from([1, 0.1]))
 def test_the_engine_agrees_that_each_null_holds(x, y, paired, step):
     n = min(len(x), len(y))
@@ -132,7 +131,7 @@ def test_the_engine_agrees_that_each_null_holds(x, y, paired, step):
         assert truth.value == pytest.approx(variant.estimand.null, abs=1e-6)
 
 
-@settings(max_examples=50, derandomize=True)
+@settings(max_examples=50)
 @given(st.floats(0, 1), st.floats(-0.99, 0.99), st.none() | st.floats(0.01, 1))
 def test_rates_differ_as_asked_and_stay_possible(rate, difference, discordant):
     scenario = Events([20, 20], rate, discordant).scenario(difference) | {"name": "a"}
@@ -197,19 +196,16 @@ def test_what_cannot_be_simulated_gets_a_reason():
 
 
 def test_the_command(tmp_path):
+    folder = Project(tmp_path)
     rng = np.random.default_rng(4)
     frame = {"a": rng.integers(0, 2, 80), "b": rng.integers(0, 2, 80), "arm": ["p", "<q>"] * 40}
     pd.DataFrame(frame).to_csv(tmp_path / "d.csv", index=False)
     command = "compare d.csv --value a --value b --group arm --json --save-study s.yaml"
 
-    def run(*further):
-        words = [sys.executable, "-m", "twoarm", *command.split(), *further]
-        return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
-
-    outcome = json.loads(run("--html", "p.html").stdout)["outcomes"][1]
+    outcome = json.loads(folder.twoarm(*command.split(), "--html", "p.html").stdout)["outcomes"][1]
     own = outcome["error_rates"]["proportion_test"]
     assert 0.03 < own["type_1_rate"] < 0.05 + 3 * own["type_1_rate_mcse"]
     assert f"{own['power']:.1%}" in (tmp_path / "p.html").read_text()
     saved = (tmp_path / "s-2.yaml").read_text()
-    assert "exists" in run("--alpha", "0.1").stderr
+    assert "exists" in folder.twoarm(*command.split(), "--alpha", "0.1", check=False).stdout
     assert (tmp_path / "s-2.yaml").read_text() == saved

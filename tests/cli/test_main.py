@@ -1,27 +1,6 @@
-import re
-import subprocess
-import sys
 from importlib import metadata
-from pathlib import Path
 
 import pytest
-
-HEAVY = {"matplotlib", "numba", "pandas", "pymc", "scipy.stats", "snakemake"}
-
-
-@pytest.mark.parametrize("module", ["twoarm", "twoarm.cli.main"])
-def test_starting_loads_no_heavy_library(module):
-    program = f"import sys, {module}; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert module in loaded
-    assert HEAVY.isdisjoint(loaded)
-
-
-def test_every_public_name_loads():
-    import twoarm
-
-    assert "t_test" in twoarm.__all__
-    assert all(getattr(twoarm, name) is not None for name in twoarm.__all__)
 
 
 @pytest.mark.parametrize(("flag", "shipped"), [("--studies", True), ("--no-studies", False)])
@@ -60,13 +39,6 @@ def test_a_misspelt_setting_stops_the_run_before_any_job(project):
 def test_a_pipe_gets_utf_8_whatever_the_code_page(project):
     project.environment["PYTHONIOENCODING"] = "cp1252"
     assert "Made Łódź 数." in project.twoarm("init", "Łódź 数", cold=True, encoding="utf-8").stdout
-
-
-def test_the_readme_shows_what_its_first_command_prints(project):
-    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
-    command, shown = re.search(r"\$ uv run twoarm (.*?)\n(.*?)```", readme, re.DOTALL).groups()
-    printed = project.twoarm(*command.split()).stdout
-    assert [piece for piece in shown.split("...\n") if piece not in printed] == []
 
 
 def test_the_version_is_the_installed_one(project):

@@ -1,11 +1,11 @@
 import itertools
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
+from tests.support.values import DATA
 from twoarm.figures.style import figure_bytes
 from twoarm.files import write_csv
 from twoarm.papers.kelter.example_claims import example_findings, formula_findings
@@ -17,7 +17,6 @@ from twoarm.papers.kelter.statements import Statement, judge_numbers, read_paper
 from twoarm.papers.kelter.study_claims import study_findings
 from twoarm.papers.recall.data import read_recall
 
-DATA = Path(__file__).parents[2] / "data"
 PAPER = read_paper(DATA / "kelter_statements.yaml")
 
 

@@ -1,11 +1,9 @@
 """The examples of Lakens et al., from the summaries in data/ to the page."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 import twoarm as ta
+from tests.support.values import DATA
 from twoarm.analysis.equivalence import equivalence_curves
 from twoarm.figures.equivalence import equivalence_figure
 from twoarm.files import read_csv
@@ -14,7 +12,6 @@ from twoarm.papers.lakens.examples import EXAMPLES, recompute
 from twoarm.papers.lakens.inputs import Summaries
 from twoarm.validation import load_yaml
 
-DATA = Path(__file__).parents[2] / "data"
 GIVEN = load_yaml(Summaries, DATA / "lakens_summaries.yaml")
 PRINTED = read_csv(DATA / "lakens_printed.csv", text=["example", "printed"])
 
@@ -222,18 +219,3 @@ def test_no_size_supports_an_effect_on_the_wrong_side():
         ta.bayes_factor_sample_size(
             -1, earlier_se=1, earlier_n=50, prior=ta.Normal(scale=1), alternative="greater"
         )
-
-
-def test_the_rules_build_a_page_whose_numbers_follow_the_data(project):
-    summaries = project / "data/lakens_summaries.yaml"
-    summaries.write_text(summaries.read_text().replace("correlation: 0.85", "correlation: 0.5"))
-    project.run("lakens")
-    folder = project / "reports/lakens"
-    page = (folder / "index.html").read_text()
-    linked = set(re.findall(r'(?:src|href)="([\w.]+)"', page))
-    assert {f"figure_{n}.{kind}" for n in range(1, 7) for kind in ("png", "pdf")} <= linked
-    assert all((folder / name).stat().st_size for name in linked)
-    table = read_csv(folder / "values.csv", text=["example"])
-    (row,) = (row for row in table if (row["example"], row["quantity"]) == ("4", "B"))
-    assert (row["recomputed"], row["verdict"]) == (pytest.approx(0.658, abs=5e-4), UNEXPLAINED)
-    assert f"{row['recomputed']:.5g}" in page

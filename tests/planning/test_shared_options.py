@@ -5,9 +5,8 @@ import math
 import pytest
 
 import twoarm as ta
+from tests.support.studies import NORMAL
 from twoarm.planning.question import Question
-
-NORMAL = {"distribution": "norm"}
 
 
 def study_settings(**procedure):

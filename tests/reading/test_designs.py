@@ -5,13 +5,13 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from tests.reading.helpers import LONG, left_out, samples
 from twoarm.methods.proportions.counts import Counts
 from twoarm.reading.arrays import data_set_of
 from twoarm.reading.layouts import read_data_sets
 from twoarm.reading.printed import printed_data_set
 from twoarm.reading.sources import DataFile, PrintedSummaries
 
-LONG = {"value": "v", "group": "g"}
 TRIAL = """g,v,age,ward,n,q1,q2,qnote
 0,5,31,A,2,1,4,fine
 1,7,45,B,1,2,3,late
@@ -23,14 +23,6 @@ TRIAL = """g,v,age,ward,n,q1,q2,qnote
 1,12,33,B,,3,5,
 0,11,47,B,1,4,2,
 """
-
-
-def samples(data):
-    return data.x.tolist(), data.y.tolist()
-
-
-def left_out(data):
-    return {row: reason for reason, rows in data.exclusions for row in rows}
 
 
 def in_memory(x, y=None, paired=False, test_value=0, **options):

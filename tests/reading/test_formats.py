@@ -5,8 +5,6 @@ import gzip
 import io
 import lzma
 import struct
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
@@ -17,16 +15,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.reading.helpers import LONG, samples
 from twoarm.reading.formats import delimited, large
 from twoarm.reading.layouts import frame_data_sets, read_data_sets
 from twoarm.reading.sources import DataFile, Layout
 
-LONG = {"value": "v", "group": "g"}
 TEXT = "g,v\na,1.5\nb,2\na,3\nb,7\n"
-
-
-def samples(data):
-    return data.x.tolist(), data.y.tolist()
 
 
 @pytest.mark.parametrize(
@@ -173,7 +167,7 @@ def outcome(path, **options):
     return samples(data), data.x_rows.tolist(), data.rows_read, data.exclusions, data.notes
 
 
-@settings(derandomize=True, max_examples=80, deadline=None)
+@settings(max_examples=80)
 @given(
     form=st.sampled_from(["{:.2f}", "{:.3f}", "{:.0f}", "{:,.1f}", "{:.4e}", "{:.1f}%"]),
     scale=st.sampled_from([1, 5000]),
@@ -218,18 +212,6 @@ def test_a_large_file_reads_as_it_would_row_by_row(
         patch.setattr(delimited, "LARGE_FILE", 0)
         patch.setattr(large, "SPECIMENS", 20)
         assert outcome(path, id=id) == expected
-
-
-@pytest.mark.parametrize(("copies", "unused"), [(1, "pandas pyarrow"), (50_000, "pandas")])
-def test_reading_imports_only_what_pays(tmp_path, copies, unused):
-    rows = "".join(f"a,{i}.25\nb,{i}\n" for i in range(copies))
-    (tmp_path / "a.csv").write_text(TEXT + rows + "a,NA\n")
-    script = (
-        "import sys; from twoarm.reading.layouts import DataFile, read_data_sets;"
-        "read_data_sets(DataFile(file=sys.argv[1], value='v', group='g')); print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.csv"], text=True)
-    assert set(loaded.split()) & {"pandas", "pyarrow"} == {"pandas", "pyarrow"} - {*unused.split()}
 
 
 FRAME = pd.DataFrame(

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.reading.helpers import left_out
 from twoarm.options import called_from
 from twoarm.reading import table
 from twoarm.reading.layouts import read_data_sets
@@ -17,11 +18,7 @@ from twoarm.reading.sources import DataFile
 
 CLEAN = "id,arm,score\n1,drug,1.5\n2,placebo,2.25\n3,drug,-3\n4,placebo,1400.5\n5,drug,0.125\n"
 DRUG, PLACEBO = [1.5, -3, 0.125], [2.25, 1400.5]
-LONG = {"value": "score", "group": "arm"}
-
-
-def left_out(data):
-    return {row: reason for reason, rows in data.exclusions for row in rows}
+BY_ARM = {"value": "score", "group": "arm"}
 
 
 def column(cells, separator=";"):
@@ -55,7 +52,7 @@ UNTIDY = {
 
 @pytest.mark.parametrize("text", UNTIDY.values(), ids=UNTIDY)
 def test_untidy_files_give_the_clean_numbers(read, text):
-    data = read(text, **LONG)
+    data = read(text, **BY_ARM)
     assert (data.x_name, data.y_name) == ("drug", "placebo")
     assert (data.x.tolist(), data.y.tolist()) == (DRUG, PLACEBO)
     assert data.in_x.tolist() == [True, False, True, False, True]
@@ -64,7 +61,7 @@ def test_untidy_files_give_the_clean_numbers(read, text):
 
 @pytest.mark.parametrize("mark", ["", "NA", "n/a", "NaN", ".", "-", "#N/A", "NULL"])
 def test_missing_values_are_counted(read, mark):
-    data = read(CLEAN + f"6,drug,{mark}\n", **LONG)
+    data = read(CLEAN + f"6,drug,{mark}\n", **BY_ARM)
     assert data.x.tolist() == DRUG
     assert list(left_out(data)) == [7]
     assert mark in left_out(data)[7]
@@ -119,7 +116,7 @@ def test_a_lone_column_keeps_its_decimal_commas(read):
 @pytest.mark.parametrize("cell", ["about 3", "<5", "inf", "1e999", "1_0", "10²", "1.2.3"])
 def test_a_cell_that_is_no_number_is_named(read, cell):
     with pytest.raises(ValueError, match=r"row 7, column 'score'.*--missing"):
-        read(CLEAN + f"6,drug,{cell}\n", **LONG)
+        read(CLEAN + f"6,drug,{cell}\n", **BY_ARM)
 
 
 @pytest.mark.parametrize(
@@ -140,42 +137,42 @@ def test_a_cell_that_is_no_number_is_named(read, cell):
 )
 def test_faults_are_named(read, text, message):
     with pytest.raises(ValueError, match=message):
-        read(text, **LONG)
+        read(text, **BY_ARM)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_a_named_encoding(read, encoding):
     text = CLEAN.replace("drug", "drüg").encode(encoding)
-    assert read(text, encoding=encoding, **LONG).x_name == "drüg"
+    assert read(text, encoding=encoding, **BY_ARM).x_name == "drüg"
 
 
 @pytest.mark.parametrize("name", ["NA", "None", "null", "-"])
 def test_a_group_may_be_called_like_a_missing_value(read, name):
-    data = read(CLEAN.replace("placebo", name), **LONG)
+    data = read(CLEAN.replace("placebo", name), **BY_ARM)
     assert {data.x_name: data.x.tolist(), data.y_name: data.y.tolist()}[name] == PLACEBO
 
 
 def test_a_third_label_na_is_reported_and_can_be_chosen(read):
     text = CLEAN + "6,NA,7\n7,,8\n"
-    assert left_out(read(text, **LONG)) == {
+    assert left_out(read(text, **BY_ARM)) == {
         7: "'arm' is 'NA', which is not compared",
         8: "no label in 'arm'",
     }
-    assert read(text, groups=("NA", "drug"), **LONG).x.tolist() == [7]
+    assert read(text, groups=("NA", "drug"), **BY_ARM).x.tolist() == [7]
 
 
 def test_letter_case_is_merged_openly_and_kept_where_it_is_the_difference(read):
-    assert "'DRUG' as 'drug'" in read(UNTIDY["case of a label"], **LONG).notes[0]
+    assert "'DRUG' as 'drug'" in read(UNTIDY["case of a label"], **BY_ARM).notes[0]
     genes = "arm,score\nAA,1\nAa,2\naa,3\nBB,4\n"
-    assert read(genes, groups=("aa", "AA"), **LONG).x.tolist() == [3]
-    assert read(genes, groups=("Aa", "BB"), match_case=True, **LONG).x.tolist() == [2]
-    assert read("arm,score\nM,1\nm,2\n", **LONG).y.tolist() == [2]
+    assert read(genes, groups=("aa", "AA"), **BY_ARM).x.tolist() == [3]
+    assert read(genes, groups=("Aa", "BB"), match_case=True, **BY_ARM).x.tolist() == [2]
+    assert read("arm,score\nM,1\nm,2\n", **BY_ARM).y.tolist() == [2]
 
 
 def test_groups_are_sorted_and_other_groups_cells_are_not_judged(read):
-    data = read("arm,score\n10,1\n2.0,2\n2,3\n", **LONG)
+    data = read("arm,score\n10,1\n2.0,2\n2,3\n", **BY_ARM)
     assert (data.x_name, data.x.tolist()) == ("2", [2, 3])
-    assert read(CLEAN + "6,other,?!\n", groups=("placebo", "drug"), **LONG).x.tolist() == PLACEBO
+    assert read(CLEAN + "6,other,?!\n", groups=("placebo", "drug"), **BY_ARM).x.tolist() == PLACEBO
 
 
 def test_wide_columns_of_unequal_length(read):
@@ -199,14 +196,14 @@ def test_a_row_of_means_is_not_taken_for_data(read):
 
 def test_pairs_need_an_id_that_is_not_repeated(read):
     with pytest.raises(ValueError, match="never by the order of rows"):
-        read(CLEAN, paired=True, **LONG)
+        read(CLEAN, paired=True, **BY_ARM)
     with pytest.raises(ValueError, match=r"row 7, column 'id'.*also in row 2"):
-        read(CLEAN + "1,drug,2\n", id="id", **LONG)
+        read(CLEAN + "1,drug,2\n", id="id", **BY_ARM)
     with pytest.raises(ValueError, match="occurs in both groups"):
-        read(CLEAN, id="id", **LONG)
+        read(CLEAN, id="id", **BY_ARM)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.data())
 def test_pairs_match_in_any_order_and_every_row_is_accounted_for(tmp_path_factory, draw):
     keys = st.tuples(st.integers(1, 8), st.sampled_from(["a", "b", "c", ""]))
@@ -217,7 +214,7 @@ def test_pairs_match_in_any_order_and_every_row_is_accounted_for(tmp_path_factor
     path = tmp_path_factory.mktemp("pairs") / "data.csv"
     lines = [f"{id},{arm},{'' if value is None else value}\n" for (id, arm), value in rows]
     path.write_text("id,arm,score\n" + "".join(lines))
-    [data] = read_data_sets(DataFile(file=path, id="id", groups=("a", "b"), **LONG))
+    [data] = read_data_sets(DataFile(file=path, id="id", groups=("a", "b"), **BY_ARM))
     pairs = [(cells.get((id, "a")), cells.get((id, "b"))) for id in range(9)]
     assert sorted(zip(data.x, data.y, strict=True)) == sorted(p for p in pairs if None not in p)
     excluded = [row for _, lost in data.exclusions for row in lost]
@@ -251,13 +248,13 @@ def test_a_workbook(tmp_path):
         [None, "1", 3],
     ]
     path = workbook(tmp_path / "a.xlsx", notes=[["read me"]], data=rows)
-    [data] = read_data_sets(DataFile(file=path, **LONG))
+    [data] = read_data_sets(DataFile(file=path, **BY_ARM))
     assert (data.x_name, data.x.tolist(), data.y.tolist()) == ("1", [1.234, 3], [2.5])
     path = workbook(path, one=rows, two=[*rows, [None, 2, datetime.date(2024, 3, 1)]])
     with pytest.raises(ValueError, match="--sheet"):
-        read_data_sets(DataFile(file=path, **LONG))
+        read_data_sets(DataFile(file=path, **BY_ARM))
     with pytest.raises(ValueError, match="row 7, column 'score': '2024-03-01"):
-        read_data_sets(DataFile(file=path, sheet="two", **LONG))
+        read_data_sets(DataFile(file=path, sheet="two", **BY_ARM))
 
 
 @pytest.mark.parametrize(
@@ -268,7 +265,7 @@ def test_value_labels_name_groups_while_outcomes_keep_their_codes(tmp_path, name
     labels = {"arm": {1: "None", 2: "Drug"}, "score": {1: "never", 5: "always"}}
     write(frame, tmp_path / name, variable_value_labels=labels)
     for groups in (None, ("2", "1"), ("drug", "None")):
-        [data] = read_data_sets(DataFile(file=tmp_path / name, groups=groups, **LONG))
+        [data] = read_data_sets(DataFile(file=tmp_path / name, groups=groups, **BY_ARM))
         assert (data.x_name, data.x.tolist(), data.y.tolist()) == ("Drug", [5, 4], [1])
         assert sorted(left_out(data)) == [3, 5]
 
@@ -284,13 +281,13 @@ def test_missing_codes_declared_in_spss_are_missing(tmp_path):
 def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
     (tmp_path / name).write_text(CLEAN)
     with pytest.raises(ValueError, match="cannot be read as"):
-        read_data_sets(DataFile(file=tmp_path / name, **LONG))
+        read_data_sets(DataFile(file=tmp_path / name, **BY_ARM))
 
 
 def test_the_limit_on_rows(read, monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 4)
     with pytest.raises(ValueError, match="limit is 4 rows"):
-        read(CLEAN, **LONG)
+        read(CLEAN, **BY_ARM)
 
 
 @pytest.mark.parametrize(
@@ -298,4 +295,4 @@ def test_the_limit_on_rows(read, monkeypatch):
 )
 def test_a_remedy_is_spelled_for_its_reader(read, interface, remedy):
     with called_from(interface), pytest.raises(ValueError, match=remedy):
-        read(CLEAN + "6,drug,1,5\n", **LONG)
+        read(CLEAN + "6,drug,1,5\n", **BY_ARM)

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.reading.helpers import LONG
 from twoarm.reading.layouts import read_data_sets
 from twoarm.reading.sources import DataFile
 
 A, B = [31, 44, 28, 39, 52, 47, 36], [22, 35, 19, 30, 41, 26, 33]
 WIDE = "rat,a,b\n" + "".join(f"r{i},{a},{b}\n" for i, (a, b) in enumerate(zip(A, B, strict=True)))
 BARE = "a,b\n" + "".join(f"{a},{b}\n" for a, b in zip(A, B, strict=True))
-LONG = {"value": "v", "group": "g"}
 BLOCKS = ["".join(f"{i},{g},{v}\n" for i, v in enumerate(x)) for g, x in (("a", A), ("b", B))]
 
 FOOTERS = [
@@ -61,7 +61,7 @@ def test_each_groups_total_in_a_long_file(follow, label, id):
 STATISTICS = {"Totaal": np.sum, "Gem": np.mean, "Afw": lambda x: np.std(x, ddof=1), "Aantal": len}
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(
     seed=st.integers(0, 10**6),
     size=st.integers(6, 40),

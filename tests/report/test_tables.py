@@ -72,7 +72,7 @@ def test_a_page_escapes_text_and_keeps_markup():
     assert "<i>p</i>" in html
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.text(min_size=1, max_size=30))
 def test_any_text_comes_back(text):
     table = Table(text, [text], [[text]], note=text, name=text)

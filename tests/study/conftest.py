@@ -4,9 +4,8 @@ import textwrap
 
 import pytest
 
+from tests.support.studies import NORMAL
 from twoarm.study.config.study import load_study
-
-NORMAL = {"distribution": "norm"}
 
 
 @pytest.fixture(scope="session")

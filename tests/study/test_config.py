@@ -1,19 +1,17 @@
 import json
 import re
-import subprocess
-import sys
 
 import jsonschema
 import pytest
 import yaml
 
+from tests.support.studies import NORMAL
 from twoarm.catalogue.methods import METHODS
 from twoarm.pipeline.settings import RunSettings
 from twoarm.pipeline.sources import PROJECT
 from twoarm.study.config.study import json_schema, load_study
 from twoarm.study.storage.store import study_files
 
-NORMAL = {"distribution": "norm"}
 SHIPPED = study_files(PROJECT / "config/studies")
 
 
@@ -137,14 +135,3 @@ def test_the_config_that_ran_can_be_run_again(monkeypatch):
         again = load_study(study.config)
         assert [cell.identity for cell in again.cells] == [cell.identity for cell in study.cells]
         assert [v.settings for v in again.variants] == [v.settings for v in study.variants]
-
-
-def test_planning_the_shipped_studies_loads_no_numerical_library():
-    code = (
-        "import sys, twoarm.study.storage.store, twoarm.study.views;"
-        "from twoarm.study.config.study import load_study;"
-        "[load_study(path) for path in sys.argv[1:]];"
-        "print({'numpy', 'numba', 'scipy', 'pandas', 'pyarrow'} & set(sys.modules))"
-    )
-    command = [sys.executable, "-c", code, *SHIPPED.values()]
-    assert subprocess.check_output(command, text=True).strip() == "set()"

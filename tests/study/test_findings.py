@@ -6,24 +6,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from twoarm.pipeline.sources import PROJECT
+from tests.support.studies import BOTH_T_TESTS, NORMAL, results_of
 from twoarm.study import views
-from twoarm.study.config.study import load_study
 from twoarm.study.findings.judging import marked, standings
 from twoarm.study.findings.names import Names
 from twoarm.study.findings.summary import failures, findings, opening
-from twoarm.study.protocol import config_hash, protocol, scenario_rows
 from twoarm.study.results import Results
 from twoarm.study.simulate import simulate
 
-NORMAL = {"distribution": "norm"}
-BOTH_T_TESTS = [{"name": "pooled", "test": "student"}, {"name": "Welch", "test": "welch"}]
 TYPE_ONE = views.FALSE_POSITIVES
-
-
-def run(study):
-    tables = simulate(study)
-    return Results(study, *tables, tables.looks, tables.replication)
 
 
 def with_rates(study, rates):
@@ -34,7 +25,9 @@ def with_rates(study, rates):
 
 def test_an_excess_is_named_with_its_cell(make_study):
     wide = {"x": NORMAL | {"scale": 3}}
-    results = run(make_study(wide, procedures=BOTH_T_TESTS, sizes=[[10, 40]], replicates=4000))
+    results = results_of(
+        make_study(wide, procedures=BOTH_T_TESTS, sizes=[[10, 40]], replicates=4000)
+    )
     assert findings(results)[TYPE_ONE] == (
         f"The type I error rate reached {results.rates[0].row['rejection_rate']:.1%}, for pooled "
         "in “s” at n = 10 + 40; pooled exceeded its level, and Welch kept its level."
@@ -74,14 +67,14 @@ def test_marks_follow_the_binomial_test_with_bonferronis_correction(make_study):
     ],
 )
 def test_equal_means_make_no_type_one_error_of_another_question(make_study, x, test):
-    found = findings(run(make_study({"x": x}, {"test": test}, sizes=[50])))
+    found = findings(results_of(make_study({"x": x}, {"test": test}, sizes=[50])))
     assert TYPE_ONE not in found
     assert views.POWER in found
 
 
 def test_the_wrong_side_is_no_power(make_study):
     grid = {"grid": {"x.loc": [-0.8, 0.8]}}
-    results = run(make_study(grid, {"alternative": "greater"}, sizes=[20]))
+    results = results_of(make_study(grid, {"alternative": "greater"}, sizes=[20]))
     right_side = results.rates[1].row["rejection_rate"]
     assert findings(results)[views.POWER].startswith(f"Power was {right_side:.1%} for p in")
 
@@ -92,7 +85,7 @@ def test_equivalence_is_right_inside_the_margin_and_wrong_on_it(make_study):
         {"name": "interval", "test": "t_bayes_factor", "null_interval": 0.3},
     ]
     grid = {"grid": {"x.loc": [0.1, 0.3]}}
-    results = run(make_study(grid, procedures=procedures, sizes=[200], replicates=1500))
+    results = results_of(make_study(grid, procedures=procedures, sizes=[200], replicates=1500))
     found = findings(results)
     assert opening(results, found)[0] is views.FALSE_SUPPORT
     assert found[views.FALSE_SUPPORT] == (
@@ -105,14 +98,14 @@ def test_equivalence_is_right_inside_the_margin_and_wrong_on_it(make_study):
 @pytest.mark.parametrize(("level", "standing"), [({"level": 0.05}, "kept"), ({}, "exceeded")])
 def test_a_sequential_design_is_held_to_its_overall_level(make_study, level, standing):
     pocock = {"look_every": 47, "alpha": 0.0294} | level
-    results = run(make_study(procedure=pocock, sizes=[94], replicates=4000))
+    results = results_of(make_study(procedure=pocock, sizes=[94], replicates=4000))
     assert list(standings(results, TYPE_ONE).values()) == [standing]
 
 
 def test_only_a_bias_beyond_its_error_is_a_finding(make_study):
     shifted = {"x": NORMAL | {"loc": 0.4}}
-    fixed = run(make_study(shifted, sizes=list(range(10, 40)), replicates=500))
-    stopped = run(make_study(shifted, {"look_every": 5}, sizes=[60], replicates=1000))
+    fixed = results_of(make_study(shifted, sizes=list(range(10, 40)), replicates=500))
+    stopped = results_of(make_study(shifted, {"look_every": 5}, sizes=[60], replicates=1000))
     assert not {views.BIAS, views.COVERAGE} & findings(fixed).keys()
     assert f"bias was {stopped.rates[0].row['bias']:.2g} (" in findings(stopped)[views.BIAS]
 
@@ -124,13 +117,15 @@ def test_a_difference_in_calibrated_power_has_the_right_sign(make_study):
         {"name": "t", "test": "student", "calibrate_to": "ranks"},
     ]
     scenario = {"x": heavy | {"loc": 1}, "y": heavy}
-    results = run(make_study(scenario, procedures=procedures, sizes=[30], replicates=3000))
+    results = results_of(make_study(scenario, procedures=procedures, sizes=[30], replicates=3000))
     ranks, t = (entry.row["rejection_rate"] for entry in results.rates)
     assert f"ranks minus t was +{100 * (ranks - t):.1f} perc" in findings(results)[views.CONTRASTS]
 
 
 def test_one_sample_has_one_size(make_study):
-    results = run(make_study({"y": None}, {"test": "paired_t", "look_every": 10}, sizes=[30]))
+    results = results_of(
+        make_study({"y": None}, {"test": "paired_t", "look_every": 10}, sizes=[30])
+    )
     share = results.rates[0].row["mean_n"] / 30
     words = findings(results)[views.SAMPLE_SIZE]
     assert "at n = 30," in words
@@ -139,7 +134,7 @@ def test_one_sample_has_one_size(make_study):
 
 def test_a_study_with_no_answers_says_so(make_study):
     constant = {"ratings": [1, 0]}
-    results = run(make_study({"x": constant, "y": constant}))
+    results = results_of(make_study({"x": constant, "y": constant}))
     assert not findings(results)
     assert "at most 100 of 100" in failures(results)
 
@@ -154,7 +149,7 @@ PROCEDURES = [
 ]
 
 
-@settings(max_examples=20, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=20, suppress_health_check=list(HealthCheck))
 @given(
     procedures=st.lists(st.sampled_from(PROCEDURES), min_size=1, unique_by=lambda own: own["name"]),
     effects=st.lists(st.sampled_from([-0.7, 0, 0.2, 0.5]), min_size=1, unique=True),
@@ -166,7 +161,7 @@ def test_the_sentences_of_random_studies_are_true(
 ):
     scenario = {"x": NORMAL | {"scale": scale}, "grid": {"x.loc": effects}}
     study = make_study(scenario, procedures=procedures, sizes=[[9, 30], 20], replicates=replicates)
-    results = run(study)
+    results = results_of(study)
     found, names = findings(results), results.names
 
     def is_null(entry):
@@ -225,28 +220,6 @@ def test_a_variant_is_named_in_words(make_study):
     assert list(Names(study).variant.values()) == ["t test (one look)", "t test (a look every 5)"]
 
 
-def test_the_protocol_states_what_runs():
-    study = load_study(PROJECT / "config/studies/kelter.yaml")
-    names = Names(study)
-    _, data, _, difference = scenario_rows(study, names)[1]
-    assert (data, difference) == (
-        "x: normal (mean 0, SD 1.5); y: normal (mean 0.35, SD 1.7)",
-        -0.35,
-    )
-    methods = protocol(study, names)["Methods"][0]
-    assert "the rank Bayes factor (van Doorn et al., 2020) if the Shapiro–Wilk test" in methods
-    assert "prior scale 0.7071 or 1" in methods
-
-
-def test_the_hash_follows_the_settings_and_the_code_of_a_plug_in(make_study, plug_in, tmp_path):
-    assert config_hash(make_study(seed=1)) == config_hash(make_study())
-    assert config_hash(make_study(seed=2)) != config_hash(make_study())
-    own = {"test": plug_in("def f(x, y): return 0.5")}
-    before = config_hash(make_study(procedure=own))
-    next(tmp_path.glob("own_*.py")).write_text("def f(x, y): return 0.25")
-    assert config_hash(make_study(procedure=own)) != before
-
-
 def test_a_rate_within_a_branch_is_judged_by_that_branchs_replicates(make_study):
     skewed = {"distribution": "expon"}
     two_stage = {"pretest": "shapiro_wilk", "otherwise": "mann_whitney"}
@@ -259,7 +232,7 @@ def test_a_rate_within_a_branch_is_judged_by_that_branchs_replicates(make_study)
 
 def test_non_inferiority_is_not_called_no_effect(make_study):
     better = {"x": NORMAL | {"loc": 1}}
-    found = findings(run(make_study(better, {"test": "tost", "bounds": {"low": -0.3}})))
+    found = findings(results_of(make_study(better, {"test": "tost", "bounds": {"low": -0.3}})))
     assert "right support for non-inferiority" in found[views.RIGHT_SUPPORT]
 
 

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from tests.support.studies import NORMAL, OUTLIERS
 from twoarm.study.generate import generate
 
-NORMAL = {"distribution": "norm"}
-OUTLIERS = {"mixture": [NORMAL, {"distribution": "norm", "loc": 3, "scale": 5, "weight": 0.2}]}
 SOURCES = [
     NORMAL,
     OUTLIERS,

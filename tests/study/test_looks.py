@@ -4,11 +4,9 @@ import pytest
 from scipy import stats
 
 import twoarm as ta
+from tests.support.studies import generated, only_row, shifted
 from twoarm.study.config import procedures
 from twoarm.study.generate import generate
-
-NORMAL = {"distribution": "norm"}
-SHIFTED = {"x": NORMAL | {"loc": 0.25}}
 
 
 @pytest.mark.parametrize(
@@ -19,7 +17,7 @@ def test_rates_at_each_look_are_the_exact_crossing_probabilities(
     make_study, spending, side, futility
 ):
     design = {"looks": [0.3, 0.6], "spending": spending, "alternative": side, "futility": futility}
-    study = make_study(SHIFTED, design, sizes=[200], replicates=20_000)
+    study = make_study(shifted(0.25), design, sizes=[200], replicates=20_000)
     results = ta.simulate(study)
     bounds = ta.spending_bounds([0.3, 0.6, 1], spending=spending, alternative=side)
     exact = bounds.crossing_probabilities(2.5, futility=np.squeeze(futility))
@@ -36,7 +34,7 @@ def test_spending_keeps_the_level_of_a_rank_test_and_of_tost(make_study):
     design = {"looks": 4, "spending": [None, "pocock"]}
     keys = {"sizes": [120], "replicates": 10_000}
     ranks = make_study(procedure={"test": "brunner_munzel", **design}, **keys)
-    tost = make_study(SHIFTED, {"test": "tost", "bounds": {"high": 0.25}, **design}, **keys)
+    tost = make_study(shifted(0.25), {"test": "tost", "bounds": {"high": 0.25}, **design}, **keys)
     for study in (ranks, tost):
         naive, spent = ta.simulate(study).error_rates
         assert naive["error_rate"] > 0.1
@@ -45,14 +43,16 @@ def test_spending_keeps_the_level_of_a_rank_test_and_of_tost(make_study):
 
 def test_a_planned_tost_has_the_exact_power_of_its_one_sided_design(make_study):
     procedure = {"test": "tost", "bounds": {"low": -0.05}, "looks": 4, "spending": "obrien-fleming"}
-    (row,) = ta.simulate(make_study(SHIFTED, procedure, sizes=[200], replicates=10_000)).error_rates
+    (row,) = ta.simulate(
+        make_study(shifted(0.25), procedure, sizes=[200], replicates=10_000)
+    ).error_rates
     bounds = ta.spending_bounds([0.25, 0.5, 0.75, 1], alternative="greater")
     assert row["null_rate"] == pytest.approx(bounds.crossing_probabilities(3).power, abs=0.01)
 
 
 def test_unequal_thresholds_and_the_sizes_at_stopping_match_a_loop(make_study):
     procedure = {"test": "t_bayes_factor", "look_every": 5, "threshold": 6}
-    study = make_study(SHIFTED, procedure | {"null_threshold": [2, None]}, sizes=[[40, 80]])
+    study = make_study(shifted(0.25), procedure | {"null_threshold": [2, None]}, sizes=[[40, 80]])
     x, y = generate(1, study.cells[0], 0, 100)[:2]
     looks = np.arange(5, 41, 5)
     factors = np.array([ta.t_bayes_factor(x[:, :n], y[:, : 2 * n]).bf10 for n in looks])
@@ -114,3 +114,18 @@ def test_one_sample_counts_once_for_a_users_test(make_study, plug_in):
     study = make_study({"y": None}, procedure, sizes=[30], replicates=5)
     (row,) = ta.simulate(study).error_rates
     assert (row["mean_n"], row["mean_n_x"], study.cells[0].size_label) == (30, 30, "30")
+
+
+def test_optional_stopping_matches_a_loop(make_study):
+    procedure = {"test": "t_bayes_factor", "threshold": 2.5, "first_look": 6, "look_every": 8}
+    study = make_study(shifted(0.5), procedure, sizes=[[25, 50]])
+    ends = []
+    for x, y in zip(*generated(study)[:2], strict=True):
+        for n in (6, 14, 22, 25):
+            factor = ta.t_bayes_factor(x[:n], y[: 2 * n]).bf10
+            if not 1 / 2.5 < factor < 2.5:
+                break
+        ends.append((factor >= 2.5, factor <= 1 / 2.5, 3 * n))
+    row = only_row(study)
+    measured = [row["rejection_rate"], row["null_rate"], row["mean_n"]]
+    assert measured == pytest.approx(np.mean(ends, axis=0))

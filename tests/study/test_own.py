@@ -1,4 +1,4 @@
-"""Users' tests that take batches or pairs, or are written in R."""
+"""Users' own tests: those that raise, draw at random, take batches, or are written in R."""
 
 import math
 import os
@@ -6,12 +6,13 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import twoarm as ta
+from tests.support.studies import generated, only_row, shifted
 from twoarm.study.generate import generate
-from twoarm.study.simulate import regenerate, simulate_cell
+from twoarm.study.simulate import regenerate, simulate, simulate_cell
 
-SHIFTED = {"x": {"distribution": "norm", "loc": 0.5}}
 needs_r = pytest.mark.skipif(
     not shutil.which("Rscript") and not os.environ.get("CI"), reason="R is not installed"
 )
@@ -32,7 +33,7 @@ def test_a_batch_of_pairs_is_one_call(make_study, plug_in):
         """
     )
     own = {"name": "own", "test": path, "batch": True, "paired": True}
-    scenario = SHIFTED | {"paired": True, "correlation": 0.5}
+    scenario = shifted(0.5) | {"paired": True, "correlation": 0.5}
     study = make_study(scenario, procedures=[own, {"name": "t", "test": "paired_t"}])
     np.testing.assert_allclose(stored(study, 0), stored(study, 1), equal_nan=False)
 
@@ -72,7 +73,9 @@ def test_rs_t_test_gives_the_built_in_row(make_study, script):
     script("welch <- function(x, y, ...) t.test(x, y, ...)")
     own = {"name": "R", "test": "my tests.R:welch", "options": {"var.equal": False}}
     own["estimates"] = ["estimate", "low", "high", "se"]
-    study = make_study(SHIFTED, procedures=[own, {"name": "t", "test": "welch"}], sizes=[[8, 13]])
+    study = make_study(
+        shifted(0.5), procedures=[own, {"name": "t", "test": "welch"}], sizes=[[8, 13]]
+    )
     in_r, built_in = ta.simulate(study).error_rates
     for name in ("rejection_rate", "bias", "coverage", "model_se", "interval_width", "true_value"):
         assert in_r[name] == pytest.approx(built_in[name])
@@ -126,3 +129,44 @@ def test_a_missing_r_function_is_refused_before_the_run(make_study, script):
         make_study(procedure={"test": "my tests.R:g"})
     with pytest.raises(ValueError, match="no argument lag"):
         make_study(procedure={"test": "my tests.R:f", "options": {"lag": 1}})
+
+
+def test_a_users_test_fails_only_where_it_raises_and_harms_no_other(make_study, plug_in, caplog):
+    path = plug_in(
+        """
+        def f(x, y, above):
+            first, x[:] = x[0], 0
+            if first > above:
+                raise RuntimeError("too high")
+            return 7 if first < -1.5 else 0.01 if y[0] > 0 else 0.5
+        """
+    )
+    own = {"name": "own", "test": path, "options": {"above": [1, -99]}}
+    study = make_study(procedures=[own, {"name": "t", "test": "student"}])
+    (some, every, plain), differences = simulate(study)
+    x, y = generated(study)[:2]
+    failed = (x[:, 0] > 1) | (x[:, 0] < -1.5)
+    assert (some["failed"], some["rejection_rate"]) == (failed.sum(), (y[~failed, 0] > 0).mean())
+    assert (every["options.above"], every["failed"]) == (-99, 100)
+    assert math.isnan(every["rejection_rate"])
+    assert plain["rejection_rate"] == (stats.ttest_ind(x, y, axis=1).pvalue < 0.05).mean()
+    assert [row["failed"] for row in differences] == [100, failed.sum(), 100]
+    assert "too high" in caplog.text
+
+
+def test_a_users_test_may_be_random_give_a_bayes_factor_and_estimate(make_study, plug_in):
+    path = plug_in(
+        """
+        def f(x, y, rng):
+            return {"log_bf10": rng.normal(), "estimate": 2.0, "low": 1.0, "high": 3.0}
+        """
+    )
+    procedure = {"test": path, "returns": "log_bf10", "estimates": True}
+    study = make_study(shifted(0.5), procedure, replicates=2000)
+    row = only_row(study)
+    assert row["null_rate"] == pytest.approx(stats.norm.sf(math.log(3)), abs=0.025)
+    assert (row["bias"], row["coverage"]) == (1.5, 0)
+    assert (
+        regenerate(study, study.cells[0], 5).statistics
+        == regenerate(study, study.cells[0], 5).statistics
+    )

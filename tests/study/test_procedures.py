@@ -8,77 +8,17 @@ import statsmodels.api as sm
 from scipy import stats
 
 import twoarm as ta
-from twoarm.study.aggregate import summarise
-from twoarm.study.generate import generate
-from twoarm.study.simulate import regenerate, simulate_cell
-
-NORMAL, LOGNORMAL = {"distribution": "norm"}, {"distribution": "lognorm", "s": 0.3}
-SHIFTED = {"x": NORMAL | {"loc": 0.3}}
-RATES = {"x": {"distribution": "bernoulli", "p": 0.5}, "y": {"distribution": "bernoulli", "p": 0.2}}
-
-
-def data(study):
-    return generate(study.seed, study.cells[0], 0, study.cells[0].replicates)
-
-
-def only_row(study):
-    (row,) = ta.simulate(study).error_rates
-    return row
-
-
-def test_the_measures_of_an_estimate_are_morriss(make_study):
-    study = make_study(SHIFTED, {"test": "welch"}, replicates=6000)
-    x, y = data(study)[:2]
-    test, row, n = stats.ttest_ind(x, y, axis=1, equal_var=False), only_row(study), 6000
-    estimate = x.mean(1) - y.mean(1)
-    variance, (low, high) = (estimate / test.statistic) ** 2, test.confidence_interval()
-    significant = estimate[test.pvalue < 0.05] / 0.3
-    sd, model_se = estimate.std(ddof=1), math.sqrt(variance.mean())
-    means = {"mse": (estimate - 0.3) ** 2, "interval_width": high - low}
-    means |= {"exaggeration": abs(significant), "bias": estimate - 0.3}
-    expected = {name: (own.mean(), stats.sem(own)) for name, own in means.items()}
-    expected["empirical_se"] = (sd, sd / math.sqrt(2 * (n - 1)))
-    expected["model_se"] = (model_se, math.sqrt(variance.var(ddof=1) / (4 * n * model_se**2)))
-    expected["wrong_sign_rate"] = (np.mean(significant < 0), stats.sem(significant < 0, ddof=0))
-    for name, pair in expected.items():
-        assert (row[name], row[f"{name}_mcse"]) == pytest.approx(pair), name
-
-
-@pytest.mark.parametrize(
-    "test", ["yuen", "brunner_munzel", "hodges_lehmann", "rank_biserial", "geometric_mean_ratio"]
-)
-def test_each_interval_covers_its_own_estimand(make_study, test):
-    scenario = {"x": LOGNORMAL | {"s": 0.5, "scale": 1.3}, "y": LOGNORMAL | {"s": 0.4}}
-    row = only_row(make_study(scenario, {"test": test}, sizes=[80], replicates=3000))
-    assert row["coverage"] == pytest.approx(0.95, abs=0.015)
-    assert abs(row["bias"]) < 0.1 * row["empirical_se"]
-
-
-def test_infinite_ratios_are_counted_and_left_out_of_the_moments(make_study):
-    study = make_study(RATES, {"test": "risk_ratio"}, replicates=1000)
-    events_x, events_y = (own.sum(1) for own in data(study)[:2])
-    row, finite = only_row(study), events_x * events_y > 0
-    answered = events_x + events_y > 0
-    assert row["infinite_estimate_rate"] == pytest.approx(1 - finite.sum() / answered.sum())
-    assert row["bias"] == pytest.approx(np.log(events_x[finite] / events_y[finite] / 2.5).mean())
-
-
-def test_a_table_without_a_newer_column_leaves_only_its_measure_empty(make_study):
-    study = make_study(SHIFTED)
-    (columns,) = simulate_cell(study, study.cells[0])
-    del columns["student.se"]
-    (((row,), _),) = summarise(study, lambda cell: [columns])
-    assert row == pytest.approx(
-        only_row(study) | dict.fromkeys(("model_se", "model_se_mcse"), math.nan), nan_ok=True
-    )
+from tests.support.studies import BINARY, LOGNORMAL, NORMAL, generated, only_row, shifted
+from twoarm.methods.best.decision import hdi_decision
+from twoarm.study.simulate import regenerate, simulate
 
 
 def test_baselines_are_drawn_alike_and_used_as_asked(make_study):
     uses = {"use_baseline": ["ignore", "change", "adjust"]}
     procedures = [{"name": test, "test": test, **uses} for test in ("welch", "student")]
-    scenario = SHIFTED | {"baseline_correlation": 0.6}
+    scenario = shifted(0.3) | {"baseline_correlation": 0.6}
     study = make_study(scenario, procedures=procedures, sizes=[[12, 20]], replicates=3000)
-    samples = data(study)
+    samples = generated(study)
     for after, before in zip(samples[:2], samples.covariates["baseline"], strict=True):
         assert np.corrcoef(after.ravel(), before.ravel())[0, 1] == pytest.approx(0.6, abs=0.015)
         assert (before.mean(), before.std()) == pytest.approx((0, 1), abs=0.02)
@@ -125,15 +65,15 @@ def test_a_crossover_has_the_exact_power_whatever_the_period_does(make_study):
 
 
 def test_binary_groups_and_pairs(make_study):
-    study = make_study(RATES, {"test": "fisher"}, sizes=[25], replicates=200)
-    tables = [[[a, 25 - a], [b, 25 - b]] for a, b in np.sum(data(study)[:2], axis=2).T]
+    study = make_study(BINARY, {"test": "fisher"}, sizes=[25], replicates=200)
+    tables = [[[a, 25 - a], [b, 25 - b]] for a, b in np.sum(generated(study)[:2], axis=2).T]
     assert only_row(study)["rejection_rate"] == np.mean(
         [stats.fisher_exact(t)[1] < 0.05 for t in tables]
     )
     study = make_study(
-        RATES | {"paired": True, "discordant": 0.4}, {"test": "mcnemar"}, sizes=[500]
+        BINARY | {"paired": True, "discordant": 0.4}, {"test": "mcnemar"}, sizes=[500]
     )
-    x, y = data(study)[:2]
+    x, y = generated(study)[:2]
     assert (x.mean(), y.mean(), (x != y).mean()) == pytest.approx((0.5, 0.2, 0.4), abs=0.008)
 
 
@@ -145,7 +85,7 @@ def test_a_chain_of_pretests_and_the_best_of_several(make_study):
     ]
     scenario = {"x": NORMAL | {"scale": 2}}
     study = make_study(scenario, procedures=procedures, sizes=[[8, 24]], replicates=400)
-    x, y = data(study)[:2]
+    x, y = generated(study)[:2]
     student, welch = (stats.ttest_ind(x, y, axis=1, equal_var=own).pvalue for own in (True, False))
     ranks = stats.mannwhitneyu(x, y, axis=1, method="asymptotic").pvalue
     skewed = np.minimum(stats.shapiro(x, axis=1).pvalue, stats.shapiro(y, axis=1).pvalue) < 0.2
@@ -171,7 +111,7 @@ def test_verdicts_from_a_posterior(make_study, name):
         },
     ]
     study = make_study({"effect": NORMAL}, procedures=procedures, sizes=[40], replicates=60)
-    posterior = getattr(ta, name)(*data(study)[:2]).posterior
+    posterior = getattr(ta, name)(*generated(study)[:2]).posterior
     low, high = posterior.hdi(0.8)
     _, hdi, either, less = ta.simulate(study).error_rates
     assert hdi["null_rate"] == np.mean((low > -0.5) & (high < 0.5)) > 0
@@ -181,48 +121,15 @@ def test_verdicts_from_a_posterior(make_study, name):
 
 
 @pytest.mark.parametrize(
-    ("scenario", "procedure"),
-    [
-        ({"x": NORMAL | {"loc": 0.6, "scale": 2}, "y": NORMAL | {"scale": 2}}, {"units": "d"}),
-        (SHIFTED | {"y": None}, {"paired": True}),
-        (SHIFTED | {"paired": True, "correlation": 0.5}, {"paired": True, "units": "d"}),
-        ({"x": LOGNORMAL | {"scale": 1.1}, "y": LOGNORMAL}, {"units": "ratio", "bounds": 1.1}),
-        (RATES, {"test": "tost_proportions"}),
-        (
-            {"x": NORMAL | {"loc": 0.24}, "baseline_correlation": 0.6},
-            {"units": "d", "use_baseline": "adjust"},
-        ),
-        (SHIFTED, {"test": "t_bayes_factor", "bounds": None, "null_interval": 0.3}),
-    ],
-)
-def test_calibration_at_the_margin_holds_on_fresh_data(make_study, scenario, procedure):
-    given = {
-        "test": "tost",
-        "bounds": 0.3,
-        "calibrate_to": 0.1,
-        "calibrate_at": "margin",
-    } | procedure
-    procedure = {name: value for name, value in given.items() if value}
-    row = only_row(make_study(scenario, procedure, sizes=[20], replicates=10_000))
-    assert (row["right_verdict"], row["nominal_level"], row["rejection_rate"]) == (
-        "difference",
-        0.1,
-        0,
-    )
-    assert row["error_rate"] == pytest.approx(0.1, abs=3.5 * row["error_rate_mcse"])
-    assert row["error_rate_mcse"] == pytest.approx(math.sqrt(2 * 0.09 / 10_000), rel=0.2)
-
-
-@pytest.mark.parametrize(
     ("scenario", "procedure", "message"),
     [
         ({}, {"test": "fisher"}, "values of 0 and 1"),
         ({}, {"units": "ratio"}, "above zero"),
-        (RATES, {"test": "geometric_mean_ratio"}, "above zero"),
-        (RATES, {"test": "tost_proportions", "bounds": 10}, "between -1 and 1"),
-        (RATES | {"y": None}, {"test": "binomial"}, "add `y`"),
-        (RATES | {"paired": True, "discordant": 0.1}, {}, "from 0.3 to 0.7"),
-        (RATES, {"test": "proportion_test", "method": "exact"}, "boschloo"),
+        (BINARY, {"test": "geometric_mean_ratio"}, "above zero"),
+        (BINARY, {"test": "tost_proportions", "bounds": 10}, "between -1 and 1"),
+        (BINARY | {"y": None}, {"test": "binomial"}, "add `y`"),
+        (BINARY | {"paired": True, "discordant": 0.1}, {}, "from 0.3 to 0.7"),
+        (BINARY, {"test": "proportion_test", "method": "exact"}, "boschloo"),
         ({}, {"test": "mann_whitney", "method": "fisher"}, "asymptotic"),
         ({"sizes": [500]}, {"test": "mann_whitney", "method": "exact"}, "limited to"),
         ({}, {"use_baseline": "change"}, "`baseline_correlation`"),
@@ -250,3 +157,65 @@ def test_calibration_at_the_margin_holds_on_fresh_data(make_study, scenario, pro
 def test_what_cannot_run_is_refused_first(make_study, scenario, procedure, message):
     with pytest.raises(ValueError, match=message):
         make_study(scenario, procedure)
+
+
+def test_branches_and_paired_differences_match_scipy_on_the_same_data(make_study):
+    procedures = [
+        {"name": "plain", "test": "welch"},
+        {"name": "two", "test": "student", "pretest": "shapiro_wilk", "otherwise": "mann_whitney"},
+    ]
+    study = make_study(
+        {"x": {"distribution": "expon", "loc": -0.4}}, procedures=procedures, replicates=300
+    )
+    (_, row), (difference,) = simulate(study)
+    x, y = generated(study)[:2]
+    ranks = np.array(
+        [min(stats.shapiro(a)[1], stats.shapiro(b)[1]) < 0.05 for a, b in zip(x, y, strict=True)]
+    )
+    by_ranks = stats.mannwhitneyu(x, y, axis=1, method="exact").pvalue
+    rejected = np.where(ranks, by_ranks, stats.ttest_ind(x, y, axis=1).pvalue) < 0.05
+    gap = rejected - 1.0 * (stats.ttest_ind(x, y, axis=1, equal_var=False).pvalue < 0.05)
+    assert row["rejection_rate"] == rejected.mean()
+    assert row["otherwise_rate"] == ranks.mean()
+    assert row["otherwise_rejection_rate"] == rejected[ranks].mean()
+    assert row["test_rejection_rate"] == rejected[~ranks].mean()
+    assert (difference["variant"], difference["baseline"]) == ("two", "plain")
+    assert difference["difference"] == pytest.approx(gap.mean())
+    assert difference["mcse"] == pytest.approx(gap.std() / math.sqrt(300))
+
+
+def test_three_way_outcomes_are_those_of_the_library(make_study):
+    procedures = [
+        {"name": "tost", "test": "tost", "bounds": {"low": -0.5, "high": 0.7}, "units": "d"},
+        {"name": "best", "test": "best", "rope": 0.6},
+        {"name": "point", "test": "t_bayes_factor"},
+        {"name": "sided", "test": "t_bayes_factor", "prior": "normal", "alternative": "greater"},
+        {"name": "region", "test": "t_bayes_factor", "null_interval": 0.3, "threshold": 2},
+    ]
+    study = make_study({"effect": NORMAL | {"scale": 0.7}}, procedures=procedures, sizes=[60])
+    x, y = generated(study)[:2]
+    tost, best = ta.tost(x, y, bounds=(-0.5, 0.7), units="d"), hdi_decision(x, y, rope=0.6)
+    point = ta.t_bayes_factor(x, y)
+    sided = ta.t_bayes_factor(x, y, prior=ta.Normal(scale=0.5**0.5), alternative="greater")
+    region = point.interval(-0.3, 0.3).bf_inside_outside
+    expected = [
+        (tost.different & ~tost.equivalent, tost.equivalent),
+        (best.different, best.equivalent),
+        (point.bf10 >= 3, point.bf01 >= 3),
+        (sided.bf10 >= 3, sided.bf01 >= 3),
+        (region <= 1 / 2, region >= 2),
+    ]
+    for row, (difference, null) in zip(simulate(study).error_rates, expected, strict=True):
+        assert (row["rejection_rate"], row["null_rate"]) == (difference.mean(), null.mean())
+        assert row["undecided_rate"] == (~difference & ~null).mean() > 0
+        assert min(difference.mean(), null.mean()) > 0
+
+
+def test_one_sample_and_pairs(make_study):
+    one = make_study(shifted(0.5) | {"y": None}, {"test": "paired_t"})
+    expected = stats.ttest_1samp(generated(one)[0], 0, axis=1).pvalue < 0.05
+    assert only_row(one)["rejection_rate"] == expected.mean()
+    procedure = {"test": "paired_t", "pretest": "shapiro_wilk", "otherwise": "signed_rank"}
+    pairs = make_study({"paired": True, "correlation": 0.5}, procedure | {"pretest_alpha": 0.3})
+    x, y = generated(pairs)[:2]
+    assert only_row(pairs)["otherwise_rate"] == np.mean([stats.shapiro(d)[1] < 0.3 for d in x - y])

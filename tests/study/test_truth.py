@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import twoarm as ta
+from tests.support.studies import NORMAL, OUTLIERS, shifted
 from twoarm.catalogue.methods import METHODS
 from twoarm.study.generate import generate
 from twoarm.study.truth.verdicts import truth_of
 
-NORMAL, EXPON = {"distribution": "norm"}, {"distribution": "expon"}
+EXPON = {"distribution": "expon"}
 UNIFORM, GAMMA = {"distribution": "uniform"}, {"distribution": "gamma", "a": 0.7}
-LOGNORMAL = {"distribution": "lognorm", "s": 0.8}
-OUTLIERS = {"mixture": [NORMAL, NORMAL | {"loc": 3, "scale": 5, "weight": 0.2}]}
+VERY_SKEWED = {"distribution": "lognorm", "s": 0.8}
 CENTRAL, POLAR = {"ratings": [0.1, 0.2, 0.4, 0.2, 0.1]}, {"ratings": [0.35, 0.1, 0.1, 0.1, 0.35]}
 YES, NO = "difference", "no difference"
 PHI = stats.norm.cdf
@@ -24,10 +24,6 @@ PHI = stats.norm.cdf
 
 def rate(p):
     return {"distribution": "bernoulli", "p": p}
-
-
-def shifted(by, **more):
-    return {"x": NORMAL | {"loc": by}, **more}
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +38,7 @@ def truth(make_study):
 WIDE = {"x": NORMAL | {"loc": 1, "scale": 2}}
 PAIRS = shifted(0.5, paired=True, correlation=0.6)
 RATES = {"x": rate(0.5), "y": rate(0.2)}
-RATIOS = {"x": LOGNORMAL | {"scale": 1.2}, "y": LOGNORMAL}
+RATIOS = {"x": VERY_SKEWED | {"scale": 1.2}, "y": VERY_SKEWED}
 # The mean of an exponential's values between its 20% and 80% points.
 TRIMMED = (0.8 * (1 - math.log(0.8)) - 0.2 * (1 - math.log(0.2))) / 0.6
 
@@ -101,7 +97,7 @@ def test_true_values_match_closed_forms(truth, scenario, test, settings, value):
 
 
 @pytest.mark.parametrize("x", [GAMMA, OUTLIERS, {"distribution": "poisson", "mu": 2}])
-@pytest.mark.parametrize("y", [LOGNORMAL, CENTRAL])
+@pytest.mark.parametrize("y", [VERY_SKEWED, CENTRAL])
 def test_true_values_are_what_large_samples_estimate(make_study, truth, x, y):
     scenario = {"x": x, "y": y, "paired": True, "correlation": 0.5}
     a, b = (own[0] for own in generate(1, make_study(scenario, sizes=[400_000]).cells[0], 0, 1)[:2])
@@ -121,7 +117,7 @@ def test_true_values_are_what_large_samples_estimate(make_study, truth, x, y):
 
 def test_a_robust_mean_is_that_of_a_t_distribution_fitted_to_a_large_sample(truth):
     _, centre, _ = stats.t.fit(stats.lognorm(0.8).ppf((np.arange(4000) + 0.5) / 4000))
-    found = truth({"x": LOGNORMAL, "y": None}, "best", rope=1, paired=True).value
+    found = truth({"x": VERY_SKEWED, "y": None}, "best", rope=1, paired=True).value
     assert found == pytest.approx(centre, rel=1e-3)
 
 
@@ -137,7 +133,7 @@ def test_symmetric_groups_about_one_centre_have_no_difference(truth, unit, centr
     assert truth(scenario, "yuen") == (pytest.approx(0.001 * unit, rel=1e-4), YES)
 
 
-SKEWED = LOGNORMAL | {"standardise": True}
+SKEWED = VERY_SKEWED | {"standardise": True}
 EQUAL_MEANS = {"x": SKEWED | {"scale": 2}, "y": SKEWED}
 UNCERTAIN = {"effect": NORMAL | {"loc": 0.3, "scale": 0.3}}
 CHAIN = {"pretest": "shapiro_wilk", "otherwise": "mann_whitney"}

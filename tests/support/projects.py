@@ -13,6 +13,9 @@ import pytest
 from tests.support.warm_python import warm_python
 from twoarm.cli.workflow import init
 
+#: The main table of a `Trial`.
+RATES = "reports/trial/error_rates.csv"
+
 
 @dataclass
 class Project:
@@ -56,6 +59,13 @@ class Project:
         """Run the workflow, on config/tiny.yaml if `tiny`."""
         config = ["--configfile", "config/tiny.yaml"] if tiny else []
         return self.twoarm("run", *arguments, *config, "--cores", cores, **options)
+
+    def complaint(self, *arguments):
+        """What `twoarm verify` prints, which must be a plain refusal."""
+        verified = self.twoarm("verify", *arguments, check=False)
+        assert verified.returncode == 1
+        assert "Traceback" not in verified.stdout
+        return verified.stdout
 
     def edit(self, name, old, new):
         text = (self / name).read_text()

@@ -11,11 +11,10 @@ import signal
 import pandas as pd
 import pytest
 
-from tests.support.projects import Trial
+from tests.support.projects import RATES, Trial
+from tests.support.studies import NORMAL
 from twoarm.validation import yaml_text
 
-NORMAL = {"distribution": "norm"}
-RATES = "reports/trial/error_rates.csv"
 PLUG_INS = """
 from pathlib import Path
 

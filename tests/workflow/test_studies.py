@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 import yaml
 
+from tests.support.studies import NORMAL
 from twoarm.files import read_csv
 
-NORMAL = {"distribution": "norm"}
 PILOT = {"pilot": "pilot.csv", "column": "score"}
 STUDY = {
     "title": "<b>Mine</b>",

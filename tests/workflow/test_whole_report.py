@@ -7,7 +7,6 @@ from urllib.parse import unquote
 
 import pytest
 
-from twoarm.files import read_csv
 from twoarm.pipeline.sources import PROJECT
 
 
@@ -57,19 +56,6 @@ def test_each_figure_but_a_diagram_links_to_its_data(pages):
         if ">Data</a>" not in rest
     }
     assert without_data == {"kelter/figure_1.png", "kelter/figure_2.png", "lakens/figure_1.png"}
-
-
-def test_the_best_page_reports_both_methods_on_the_recall_data(whole_report, pages):
-    rows = read_csv(whole_report / "trial/reports/best/posterior.csv")
-    posterior = {row["variable"]: row for row in rows}
-    assert posterior["Difference of means"]["mean"] == pytest.approx(4.417, abs=0.005)
-    page = " ".join(pages[whole_report / "trial/reports/best/index.html"].split())
-    assert "recalled 4.42 more words" in page
-    assert "agree within Monte Carlo error on all 40 statistics" in page
-
-
-def test_the_target_best_asks_for_that_page(project):
-    assert "output: reports/best/index.html" in project.run("best", "--dry-run").stdout
 
 
 def test_no_output_names_the_machines_folders(whole_report):

@@ -9,14 +9,16 @@ from scipy import integrate, special, stats
 import twoarm as ta
 from twoarm.methods.core.summaries import summaries_from_t
 
-RECALL = summaries_from_t(2.8452746, 24, 25)
+RECALL_SUMMARIES = summaries_from_t(2.8452746, 24, 25)
 
 
 def test_recall_values():
     # Each was made by brute-force quadrature of the noncentral t density over the prior.
-    assert ta.gonen_bayes_factor(*RECALL, scale=1 / 3).bf10 == pytest.approx(5.443232, rel=1e-6)
-    assert ta.wang_liu_bayes_factor(*RECALL).bf10 == pytest.approx(2.820782, rel=1e-6)
-    informed = ta.gronau_bayes_factor(*RECALL, loc=0.35, scale=0.102, df=3)
+    assert ta.gonen_bayes_factor(*RECALL_SUMMARIES, scale=1 / 3).bf10 == pytest.approx(
+        5.443232, rel=1e-6
+    )
+    assert ta.wang_liu_bayes_factor(*RECALL_SUMMARIES).bf10 == pytest.approx(2.820782, rel=1e-6)
+    informed = ta.gronau_bayes_factor(*RECALL_SUMMARIES, loc=0.35, scale=0.102, df=3)
     assert informed.bf10 == pytest.approx(14.187775, rel=1e-6)
 
 

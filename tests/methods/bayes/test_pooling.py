@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import twoarm as ta
+from tests.support.values import ALTERNATIVES, seeds
 
 from_t = ta.t_statistic_bayes_factor
-seeds = st.integers(0, 2**32)
-SIDES = ("two-sided", "greater", "less")
 
 
 def log_t_ratio(t, n_x, n_y, effects):
@@ -44,7 +43,7 @@ def test_pooled_t_matches_brute_force(studies):
     results = [from_t(*study) for study in studies]
     assert ta.pool(results).log_bf10 == pytest.approx(expected, abs=1e-7)
     assert ta.pool(from_t(*np.transpose(studies))).log_bf10 == ta.pool(results).log_bf10
-    sides = [ta.pool(results, alternative=side).log_bf10 for side in SIDES[1:]]
+    sides = [ta.pool(results, alternative=side).log_bf10 for side in ALTERNATIVES[1:]]
     assert np.logaddexp(*sides) - math.log(2) == pytest.approx(expected, abs=1e-7)
 
 
@@ -141,7 +140,7 @@ def test_batches_pool_row_by_row(method):
 @pytest.mark.parametrize(
     "method", [ta.t_bayes_factor, ta.rank_bayes_factor, ta.unequal_variance_bayes_factor]
 )
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 def test_a_chain_of_replications_multiplies_to_the_pooled_bayes_factor(method, side):
     x, y = np.random.default_rng(4).normal(size=(2, 4, 20))
     prior, total = ta.Cauchy(), 0
@@ -153,7 +152,7 @@ def test_a_chain_of_replications_multiplies_to_the_pooled_bayes_factor(method, s
     assert prior.hdi() == pytest.approx(pooled.posterior.hdi(), abs=1e-5)
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 def test_a_normal_posterior_acts_as_that_normal_prior(side):
     earlier = ta.estimate_bayes_factor(3, 2, prior=ta.Normal(loc=1, scale=2)).posterior
     plain = ta.estimate_bayes_factor(-1, 1.5, df=9, prior=ta.Normal(loc=2, scale=2**0.5))

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 import twoarm as ta
+from tests.support.values import ALTERNATIVES
 
 CASES = json.loads((Path(__file__).parent / "reference/t_bayes_factors.json").read_text())["cases"]
 FAMILIES = {"cauchy": ta.Cauchy, "normal": ta.Normal, "t": ta.StudentT}
@@ -91,7 +92,7 @@ def test_sides_mirror_and_average(t, n_x, n_y, scale, df):
     assert swapped.log_bf10 == pytest.approx(greater.log_bf10, rel=1e-9, abs=1e-7)
 
 
-@pytest.mark.parametrize("side", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize("side", ALTERNATIVES)
 def test_no_jump_as_t_grows(side):
     logs = from_t(np.geomspace(2, 1e5, 20_000), 12, 15, alternative=side).log_bf10
     assert np.abs(np.diff(logs, 3)).max() < 1e-6

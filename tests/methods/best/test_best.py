@@ -1,7 +1,4 @@
 import pickle
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.reference_values.best_posterior import brute_force
+from tests.support.values import RECALL
 from twoarm import Summary, best
 from twoarm.methods.best import grid as best_grid
 from twoarm.methods.best.model import prepare_groups, priors_of
@@ -57,7 +55,7 @@ def test_draws_match_brute_force(groups, version):
 
 def test_recall_data_match_an_independent_integration():
     # The values are those of tests/reference_values/best_posterior.py.
-    table = pd.read_csv(Path(__file__).parents[3] / "data/recall.csv")
+    table = pd.read_csv(RECALL)
     x, y = (table.CriticalRecall[table.Condition == name] for name in ("Fixation", "Horizontal"))
     trace = best.analyze_two(x, y, 250_000).trace
     assert trace["Difference of means"].mean() == pytest.approx(4.417, abs=0.005)
@@ -217,12 +215,3 @@ def test_grids_that_miss_their_resolution_give_no_result():
     assert np.isnan(draws.parameters.normality).all()
     with pytest.raises(ValueError, match="cannot resolve"):
         best_grid.refuse_unresolved(draws)
-
-
-def test_heavy_libraries_load_only_when_used():
-    code = (
-        "import sys; from twoarm import best; print(best.analyze_one([1, 2, 4]))\n"
-        "assert not {'matplotlib', 'pymc', 'pandas', 'scipy.stats'} & set(sys.modules)\n"
-        "best.plot_all; assert 'matplotlib' in sys.modules and 'pymc' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -31,7 +31,7 @@ def numbers(result):
     return [result.estimate, result.se, result.df, result.pvalue]
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(
     st.integers(0, 999), st.integers(4, 30), st.integers(4, 30), st.integers(1, 4), st.booleans()
 )

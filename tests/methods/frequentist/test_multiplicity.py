@@ -20,3 +20,10 @@ def test_fdr_matches_scipy_and_skips_missing_values(p):
 def test_only_p_values_are_adjusted():
     with pytest.raises(ValueError, match="between 0 and 1"):
         fdr([0.5, 5])
+
+
+def test_holm_steps_down_and_skips_missing_values():
+    adjusted = holm([[0.01, 0.04, np.nan, 0.03], [0.5, 0.02, 0.02, 0.6]])
+    np.testing.assert_allclose(adjusted, [[0.03, 0.06, np.nan, 0.06], [1, 0.08, 0.08, 1]])
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        holm([0.2, 1.2])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import integrate, optimize, stats
 
 import twoarm as ta
+from tests.support.values import ALTERNATIVES
 from twoarm.methods.power.evidence_power import bayes_factor_power
 
 
@@ -28,7 +29,7 @@ def test_the_default_prior_matches_scipys_noncentral_t():
     assert bayes_factor_power(0.3, 60, 90) == pytest.approx(expected, abs=1e-7)
 
 
-@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
 @pytest.mark.parametrize(
     "prior",
     [ta.Cauchy(), ta.StudentT(df=3, loc=0.35, scale=0.1), ta.Uniform(low=-0.1, high=0.8)],

@@ -76,7 +76,7 @@ def test_simulated_trials_stop_as_often_as_stated(looks, alternative, drift, fut
     assert running.mean() == pytest.approx(found.expected_information, abs=0.01)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(
     st.lists(st.floats(-9, 0), min_size=1, max_size=7),
     st.sampled_from(SPENDING),

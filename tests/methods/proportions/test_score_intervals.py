@@ -5,10 +5,11 @@ import math
 import mpmath as mp
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
+from tests.methods.proportions.helpers import groups
 from twoarm.methods.proportions.counts import Counts, PairedCounts
 from twoarm.methods.proportions.effect_sizes import odds_ratio, risk_difference, risk_ratio
 from twoarm.methods.proportions.equivalence import tost_proportions
@@ -29,10 +30,6 @@ TABLES = [
     (2, 3, 41_000, 10**7),
     (5_040_000, 10**8, 5_000_000, 10**8),
 ]
-
-
-def groups(k_x, n_x, k_y, n_y):
-    return Counts(successes=k_x, n=n_x), Counts(successes=k_y, n=n_y)
 
 
 @mp.workdps(40)
@@ -117,7 +114,6 @@ def test_one_rate_gets_wilsons_interval(k):
     assert (result.low, result.high) == pytest.approx(expected, abs=1e-14)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(1, 60), st.integers(1, 60), st.floats(0.05, 0.8), st.floats(0.001, 0.4))
 def test_intervals_agree_with_their_tests_on_every_table(n_x, n_y, margin, alpha):
     data = groups(np.arange(n_x + 1)[:, None], n_x, np.arange(n_y + 1), n_y)

@@ -11,15 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
+from tests.methods.proportions.helpers import groups
+from tests.support.values import ALTERNATIVES
 from twoarm.methods.proportions.counts import Counts, PairedCounts
 from twoarm.methods.proportions.power import proportion_test_power
 from twoarm.methods.proportions.significance import proportion_test
-
-SIDES = ("two-sided", "greater", "less")
-
-
-def groups(k_x, n_x, k_y, n_y):
-    return Counts(successes=k_x, n=n_x), Counts(successes=k_y, n=n_y)
 
 
 def pairs(only_x, only_y):
@@ -62,7 +58,7 @@ def test_boschloo_on_every_table(n_x, n_y):
     greater = np.array([[oracle(a, b) for b in range(n_y + 1)] for a in range(n_x + 1)])
     less = greater[::-1, ::-1]
     expected = (np.minimum(2 * np.minimum(greater, less), 1), greater, less)
-    for side, values in zip(SIDES, expected, strict=True):
+    for side, values in zip(ALTERNATIVES, expected, strict=True):
         found = proportion_test(*every_table(n_x, n_y), alternative=side).pvalue
         np.testing.assert_allclose(found, values, rtol=1e-7)
 
@@ -84,7 +80,7 @@ def test_boschloo_keeps_its_level_at_every_rate():
     assert 0.04 < (x @ rejected * y).sum(axis=1).max() <= 0.05
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 @pytest.mark.parametrize(
     "table",
     [
@@ -103,7 +99,7 @@ def test_fisher_agrees_with_scipy(table, side):
     assert found.pvalue == pytest.approx(expected, 1e-8, 0)
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 @pytest.mark.parametrize(
     ("k", "n", "rate"),
     [(0, 9, 0.3), (9, 9, 0.3), (3, 10, 0.5), (5, 10, 0.5), (9, 10**8, 1e-8), (301_000, 10**6, 0.3)],
@@ -119,7 +115,7 @@ def test_mcnemar_against_the_binomial_distribution(b, c):
     null = stats.binom(b + c, 0.5)
     for method, weight in (("auto", 0.5), ("binomial", 1)):
         above, below = (tail + weight * null.pmf(b) for tail in (null.sf(b), null.cdf(b - 1)))
-        for side, p in zip(SIDES, (min(2 * above, 2 * below, 1), above, below), strict=True):
+        for side, p in zip(ALTERNATIVES, (min(2 * above, 2 * below, 1), above, below), strict=True):
             found = proportion_test(pairs(b, c), method=method, alternative=side)
             assert found.pvalue == pytest.approx(p, 1e-10)
     score = proportion_test(pairs(b, c), method="score").statistic
@@ -163,7 +159,7 @@ def test_samples_of_any_type_equal_their_counts():
     assert result.pvalue == pytest.approx(proportion_test(pairs(2, 1)).pvalue)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(st.integers(1, 40), st.integers(1, 40), st.sampled_from([0.8, 0.95, 0.99]))
 def test_a_test_and_its_interval_never_disagree(n_x, n_y, level):
     designs = [
@@ -172,7 +168,7 @@ def test_a_test_and_its_interval_never_disagree(n_x, n_y, level):
         ([pairs(np.arange(n_x)[:, None], np.arange(n_y))], {}),
         ([Counts(successes=np.arange(n_x + 1), n=n_x)], {"rate": n_y / 41}),
     ]
-    for (data, options), side in product(designs, SIDES):
+    for (data, options), side in product(designs, ALTERNATIVES):
         result = proportion_test(*data, alternative=side, **options)
         low, high = result.confidence_interval(level)
         excluded = (low > result.null_value) | (high < result.null_value)

@@ -1,11 +1,13 @@
-"""The rules of Kelter's paper: his study, and his example on the recall data."""
+"""The rules that rebuild the papers."""
 
 import math
+import re
 
 import pytest
 import yaml
 
 from twoarm.files import read_csv
+from twoarm.papers.lakens.checks import UNEXPLAINED
 
 TABLES = [f"reports/recall/{name}.csv" for name in ("table_1", "sequence_rank", "bayes_factors")]
 
@@ -72,3 +74,31 @@ def test_kelters_target_with_one_size_and_two_scenarios(project):
     assert claims["falls_with_n"] == claims["uniform_from_20"] == "not run"
     assert len(read_csv(project / "reports/kelter/figure_5.csv")) == 12
     assert "main finding holds" in (project / "reports/kelter/paper.html").read_text("utf-8")
+
+
+def test_the_lakens_rules_build_a_page_whose_numbers_follow_the_data(project):
+    summaries = project / "data/lakens_summaries.yaml"
+    summaries.write_text(summaries.read_text().replace("correlation: 0.85", "correlation: 0.5"))
+    project.run("lakens")
+    folder = project / "reports/lakens"
+    page = (folder / "index.html").read_text()
+    linked = set(re.findall(r'(?:src|href)="([\w.]+)"', page))
+    assert {f"figure_{n}.{kind}" for n in range(1, 7) for kind in ("png", "pdf")} <= linked
+    assert all((folder / name).stat().st_size for name in linked)
+    table = read_csv(folder / "values.csv", text=["example"])
+    (row,) = (row for row in table if (row["example"], row["quantity"]) == ("4", "B"))
+    assert (row["recomputed"], row["verdict"]) == (pytest.approx(0.658, abs=5e-4), UNEXPLAINED)
+    assert f"{row['recomputed']:.5g}" in page
+
+
+def test_the_best_page_reports_both_methods_on_the_recall_data(whole_report):
+    rows = read_csv(whole_report / "trial/reports/best/posterior.csv")
+    posterior = {row["variable"]: row for row in rows}
+    assert posterior["Difference of means"]["mean"] == pytest.approx(4.417, abs=0.005)
+    page = " ".join((whole_report / "trial/reports/best/index.html").read_text("utf-8").split())
+    assert "recalled 4.42 more words" in page
+    assert "agree within Monte Carlo error on all 40 statistics" in page
+
+
+def test_the_target_best_asks_for_that_page(project):
+    assert "output: reports/best/index.html" in project.run("best", "--dry-run").stdout

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import twoarm as ta
+from tests.support.values import ALTERNATIVES
 
-ALTERNATIVES = ("two-sided", "greater", "less")
 EFFECTS = (ta.rank_biserial, ta.hodges_lehmann)
 pytestmark = pytest.mark.filterwarnings("error")
 

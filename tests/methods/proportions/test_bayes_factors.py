@@ -10,14 +10,11 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 import twoarm as ta
+from tests.methods.proportions.helpers import groups
 from twoarm.methods.bayes.priors import Cauchy, Normal
 from twoarm.methods.bayes.sensitivity import robustness_region
 from twoarm.methods.proportions.bayes_factors import proportion_bayes_factor
 from twoarm.methods.proportions.counts import Counts, PairedCounts
-
-
-def groups(k_x, n_x, k_y, n_y):
-    return Counts(successes=k_x, n=n_x), Counts(successes=k_y, n=n_y)
 
 
 def log_likelihood(k, n, log_odds):
@@ -145,7 +142,7 @@ def test_the_beta_model(table):
         assert found.log_bf10 == pytest.approx(expected, abs=1e-9)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.integers(1, 12), st.integers(1, 12), st.sampled_from(["two-sided", "greater"]))
 def test_a_factor_has_mean_one_under_the_null(n_x, n_y, side):
     k_x, k_y = np.arange(n_x + 1)[:, None], np.arange(n_y + 1)

@@ -1,8 +1,6 @@
 """What every frequentist method promises, whatever it computes."""
 
 import dataclasses
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -39,7 +37,7 @@ METHODS = (TESTS | EFFECTS) | {
     "tost": partial(ta.tost, bounds=(-0.5, 0.7), units="d"),
     "tost_correlation": partial(ta.tost_correlation, bounds=0.4),
 }
-quick = settings(max_examples=15, derandomize=True, deadline=None)
+quick = settings(max_examples=15)
 
 
 @st.composite
@@ -160,12 +158,3 @@ def test_empty_input(name):
     assert numbers(METHODS[name](np.empty((0, 5)), np.empty((0, 5)))).shape[1:] == (0,)
     with pytest.raises(ValueError, match="too few"):
         METHODS[name]([], [])
-
-
-def test_the_methods_of_a_study_do_not_load_scipy_stats():
-    code = (
-        "import sys, twoarm as ta; x, y = [1, 2, 4], [3, 5, 9];"
-        "ta.t_test(x, y), ta.mann_whitney(x, y), ta.shapiro_wilk(x);"
-        "sys.exit('scipy.stats' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

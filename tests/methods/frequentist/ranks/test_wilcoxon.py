@@ -1,4 +1,4 @@
-"""Rank, robust and permutation tests, against SciPy and full enumeration."""
+"""The Mann–Whitney and signed-rank tests, against SciPy and full enumeration."""
 
 import math
 from itertools import combinations, product
@@ -10,24 +10,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import twoarm as ta
-
-ALTERNATIVES = ("two-sided", "greater", "less")
-ratings = st.lists(st.integers(-3, 4), min_size=1, max_size=6)
-quick = settings(max_examples=60, derandomize=True, deadline=None)
+from tests.methods.frequentist.helpers import enumerated, pvalues, ratings
+from tests.support.values import ALTERNATIVES
 
 
-def enumerated(statistics, observed):
-    """The p values for the three alternatives, from every equally likely statistic."""
-    below = np.mean(np.array(statistics) <= observed + 1e-9)
-    above = np.mean(np.array(statistics) >= observed - 1e-9)
-    return pytest.approx([min(2 * min(below, above), 1), above, below], rel=1e-12)
-
-
-def pvalues(test, *samples, **options):
-    return [test(*samples, alternative=side, **options).pvalue for side in ALTERNATIVES]
-
-
-@quick
+@settings(max_examples=60)
 @given(ratings, ratings)
 def test_exact_mann_whitney_counts_every_assignment(x, y):
     assume(len(set(x + y)) > 1)
@@ -37,7 +24,7 @@ def test_exact_mann_whitney_counts_every_assignment(x, y):
     assert ta.mann_whitney(x, y).estimate == pytest.approx(np.sign(np.c_[x] - y).mean() / 2 + 0.5)
 
 
-@quick
+@settings(max_examples=60)
 @given(
     st.lists(st.integers(-4, 5), min_size=1, max_size=9),
     st.sampled_from([0, 1, 4, 500]),
@@ -170,79 +157,6 @@ def test_exact_test_of_binary_data_is_fishers():
     assert ours.pvalue == pytest.approx(fisher, rel=1e-10)
 
 
-@pytest.mark.parametrize("alternative", ALTERNATIVES)
-@pytest.mark.parametrize("digits", [0, 9])
-def test_brunner_munzel_and_yuen_match_scipy(digits, alternative):
-    rng = np.random.default_rng(2)
-    x, y = rng.normal(1, 3, (5, 14)).round(digits), rng.normal(0, 1, (5, 23)).round(digits)
-    ours = ta.brunner_munzel(x, y, alternative=alternative)
-    theirs = stats.brunnermunzel(x, y, axis=1, alternative=alternative)
-    np.testing.assert_allclose([-ours.statistic, ours.pvalue], theirs, rtol=1e-10)
-    for trim in 0, 0.1, 0.2, 0.35:
-        ours = ta.yuen(x, y, trim=trim, alternative=alternative)
-        theirs = stats.ttest_ind(x, y, axis=1, equal_var=False, trim=trim, alternative=alternative)
-        np.testing.assert_allclose([ours.statistic, ours.pvalue], theirs, rtol=1e-10, atol=1e-14)
-        np.testing.assert_allclose(ours.confidence_interval(), theirs.confidence_interval(), 1e-8)
-
-
-def test_brunner_munzel_without_overlap_is_the_permutation_test():
-    x, y = [5, 6, 6, 8], [1, 2, 3]
-    assert pvalues(ta.brunner_munzel, x, y) == pytest.approx([2 / 35, 1 / 35, 1])
-    low, high = ta.brunner_munzel(x, y).confidence_interval()
-    assert (low, high) == pytest.approx((3 / (3 + 1.959964**2), 1))
-
-
-def studentized(x, y):
-    """The Brunner–Munzel statistic from its definition, for each row."""
-    above = np.sign(x[:, :, None] - y[:, None, :]) / 2 + 0.5
-    variance = sum(above.mean(3 - k).var(1, ddof=1) / above.shape[k] for k in (1, 2))
-    with np.errstate(divide="ignore"):
-        return (above.mean((1, 2)) - 0.5) / np.sqrt(variance)
-
-
-def assigned(x, y):
-    pool = np.r_[x, y]
-    in_x = np.array([np.isin(range(len(pool)), c) for c in combinations(range(len(pool)), len(x))])
-    tiled = np.broadcast_to(pool, in_x.shape)
-    return tiled[in_x].reshape(-1, len(x)), tiled[~in_x].reshape(-1, len(y))
-
-
-@quick
-@given(ratings, ratings)
-def test_small_brunner_munzel_counts_every_assignment(x, y):
-    assume(len(set(x + y)) > 1 and min(len(x), len(y)) > 1)
-    t = studentized(*assigned(x, y))
-    assert pvalues(ta.brunner_munzel, x, y) == enumerated(t, t[0])
-    assert ta.brunner_munzel(x, y).exact
-
-
-def test_brunner_munzel_keeps_its_t_form_on_request():
-    x, y = [2, 4, 7], [7, 8, 11]
-    assert ta.brunner_munzel(x, y).pvalue == 0.2
-    t_form = ta.brunner_munzel(x, y, method="asymptotic")
-    assert t_form.pvalue == pytest.approx(stats.brunnermunzel(x, y).pvalue)
-    assert not t_form.permuted
-    with pytest.raises(ValueError, match="40,000"):
-        ta.brunner_munzel(range(300), range(300), method="permutation")
-
-
-def test_brunner_munzel_draws_assignments_where_there_are_too_many():
-    rng = np.random.default_rng(5)
-    x, y = rng.normal(1, 2, 8).round(1), rng.normal(0, 1, 30).round(1)
-    shuffled = rng.permuted(np.tile(np.r_[x, y], (20_000, 1)), axis=1)
-    expected = np.mean(studentized(*np.split(shuffled, [8], 1)) >= studentized(x[None], y[None]))
-    result = ta.brunner_munzel(x, y, alternative="greater")
-    assert (result.permuted, result.exact) == (True, False)
-    assert result.pvalue == pytest.approx(expected, abs=4 * math.sqrt(expected / 16_000))
-    assert result.pvalue == ta.brunner_munzel(y, x, alternative="less").pvalue
-
-
-def test_brunner_munzel_gives_no_p_value_that_the_sizes_cannot():
-    x, y = [8.5, *range(10, 19)], range(10)
-    assert stats.brunnermunzel(x, y).pvalue < 1e-12
-    assert ta.brunner_munzel(x, y).pvalue == pytest.approx(2 / math.comb(20, 10))
-
-
 @pytest.mark.parametrize("test", [ta.mann_whitney, ta.signed_rank, ta.brunner_munzel])
 def test_a_batch_of_ratings_equals_its_rows(test):
     rng = np.random.default_rng(6)
@@ -251,60 +165,3 @@ def test_a_batch_of_ratings_equals_its_rows(test):
     rows = np.flatnonzero(~np.isnan(batch))
     assert len(rows) > 190
     assert batch[rows].tolist() == [test(x[i], y[i]).pvalue for i in rows]
-
-
-def test_yuen_ignores_how_far_out_an_outlier_lies():
-    y = [2, 3, 5, 7, 8]
-    assert ta.yuen([1, 2, 4, 6, 1e300], y).pvalue == ta.yuen([1, 2, 4, 6, 7], y).pvalue
-    with pytest.raises(ValueError, match=r"zero variance.*after trimming"):
-        ta.yuen([0, 1, 1, 1, 9], [0, 2, 2, 2, 9])
-
-
-@pytest.mark.filterwarnings("ignore:Precision loss")
-@pytest.mark.parametrize("equal_var", [True, False])
-@pytest.mark.parametrize(("n_x", "n_y", "digits"), [(4, 7, 9), (7, 4, 0), (5, 5, 1)])
-def test_small_permutation_tests_count_every_permutation(n_x, n_y, digits, equal_var):
-    pool = (np.random.default_rng(n_x).normal(0, 2, n_x + n_y)).round(digits) + 1000.1
-    deals = np.array(
-        [np.isin(range(len(pool)), chosen) for chosen in combinations(range(len(pool)), n_x)]
-    )
-    tiled = np.tile(pool - 1000, (len(deals), 1))
-    x, y = tiled[deals].reshape(-1, n_x), tiled[~deals].reshape(-1, n_y)
-    t = stats.ttest_ind(x, y, axis=1, equal_var=equal_var).statistic
-    found = pvalues(ta.permutation_test, pool[:n_x], pool[n_x:], equal_var=equal_var)
-    assert found == enumerated(t, t[0])
-
-
-def test_small_paired_permutation_tests_count_every_pattern():
-    x = np.array([0.3, -0.1, 0.2, 0.0, 0.7, -0.3, 0.4])
-    sums = [x @ signs for signs in product((1, -1), repeat=len(x))]
-    assert pvalues(ta.permutation_test, x) == enumerated(sums, sums[0])
-
-
-@pytest.mark.parametrize("paired", [True, False])
-def test_sampled_permutations_estimate_the_exact_p_value(paired):
-    x, y = np.random.default_rng(3).normal([[0.4], [0]], 1, (2, 16 if paired else 10))
-    options = {"paired": paired, "alternative": "greater"}
-    exact = ta.permutation_test(x, y, resamples=200_000, **options)
-    sampled = [ta.permutation_test(x, y, seed=seed, **options) for seed in range(20)]
-    assert exact.exact
-    assert not sampled[0].exact
-    error = math.sqrt(exact.pvalue * (1 - exact.pvalue) / 9999)
-    found = [result.pvalue for result in sampled]
-    assert abs(np.mean(found) - exact.pvalue) < 4 * error / math.sqrt(20) + 1e-4
-    assert 0.5 < np.std(found) / error < 1.6
-
-
-@pytest.mark.parametrize("paired", [True, False])
-def test_permutation_test_holds_its_level_with_few_resamples(paired):
-    x, y = np.random.default_rng(4).exponential(size=(2, 20_000, 70))
-    pvalue = ta.permutation_test(x, y, paired=paired, resamples=19, alternative="less").pvalue
-    assert pvalue.min() == 0.05
-    assert np.mean(pvalue <= 0.05) == pytest.approx(0.05, abs=0.005)
-
-
-def test_permutation_test_refuses_too_much_work():
-    with pytest.raises(ValueError, match="limited to"):
-        ta.permutation_test(np.arange(100), np.arange(100), resamples=10**9)
-    with pytest.raises(ValueError, match="seed"):
-        ta.permutation_test([1, 2], [3, 5], seed=None)

@@ -5,9 +5,9 @@ from twoarm import best
 from twoarm.papers.best.tables import agreement_rows
 
 rng = np.random.default_rng(4)
-NORMAL = rng.normal(101, 3, 30), rng.normal(100, 2, 25)
+NORMAL_GROUPS = rng.normal(101, 3, 30), rng.normal(100, 2, 25)
 CASES = {
-    "normal": (NORMAL, {}),
+    "normal": (NORMAL_GROUPS, {}),
     "heavy tails, in units of 1e-9": (1e-9 * rng.standard_t(1.5, (2, 40)), {"version": 1}),
     "two peaks, in units of 1e9": (
         (1e9 * np.r_[rng.normal(0, 0.3, 15), rng.normal(6, 0.3, 5)], rng.normal(0, 1e9, 20)),
@@ -33,7 +33,7 @@ def test_both_methods_agree(groups, options):
 
 
 def test_a_shifted_posterior_does_not_agree():
-    x, y = NORMAL
+    x, y = NORMAL_GROUPS
     rows = agreement_rows(best.analyze_two(x, y), best.analyze_two(x + 0.1, y, random_seed=1))
     apart = {row["variable"] for row in rows if not row["agrees"]}
     assert apart == {"Group 1 mean", "Difference of means", "Effect size"}
@@ -41,4 +41,4 @@ def test_a_shifted_posterior_does_not_agree():
 
 def test_a_run_that_has_not_converged_gives_no_result():
     with pytest.raises(best.ConvergenceError, match="effective sample size"):
-        best.analyze_two(*NORMAL, 25, method="pymc", tune=100)
+        best.analyze_two(*NORMAL_GROUPS, 25, method="pymc", tune=100)

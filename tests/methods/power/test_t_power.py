@@ -8,6 +8,7 @@ import pytest
 from scipy import integrate, stats
 
 import twoarm as ta
+from tests.support.values import ALTERNATIVES
 
 
 def test_the_textbook_sample_size():
@@ -93,7 +94,7 @@ def test_pairs_and_huge_effects():
     assert ta.t_test_sample_size(50).n_x == 2
 
 
-@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
 @pytest.mark.parametrize("sizes", [(2, None), (12, 30)])
 def test_critical_and_detectable_effects_invert_the_test(sizes, alternative):
     options = {"alpha": 0.01, "alternative": alternative}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from tests.support.values import ALTERNATIVES
 from twoarm.methods.bayes.priors import Normal
 from twoarm.methods.proportions.bayes_factors import proportion_bayes_factor
 from twoarm.methods.proportions.counts import Counts, PairedCounts
@@ -17,7 +18,6 @@ from twoarm.methods.proportions.power import (
 )
 from twoarm.methods.proportions.significance import proportion_test
 
-SIDES = ("two-sided", "greater", "less")
 GROUPS = [(0.6, 0.3, 30, 30), (0.1, 0.15, 45, 12), (0.5, 0.5, 2, 3), (1, 0.9, 20, 50)]
 
 
@@ -38,7 +38,7 @@ def close(expected):
     return pytest.approx(expected, abs=2e-9)
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 @pytest.mark.parametrize("method", ["auto", "fisher", "score"])
 @pytest.mark.parametrize("plan", GROUPS)
 def test_two_groups(plan, method, side):
@@ -48,7 +48,7 @@ def test_two_groups(plan, method, side):
     assert found == close(weights[rejected].sum())
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 def test_pairs_and_one_sample(side):
     data, weights = pairs(0.25, 0.1, 40)
     expected = weights[proportion_test(data, alternative=side).pvalue < 0.05].sum()
@@ -72,7 +72,7 @@ def test_tost(bounds):
     assert tost_proportions_power(0.54, 0.5, 70, bounds=bounds, discordant=0.2) == close(expected)
 
 
-@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("side", ALTERNATIVES)
 @pytest.mark.parametrize("options", [{"model": "beta"}, {"prior": Normal(loc=0.5, scale=2)}])
 def test_bayes_factors(options, side):
     for plan in GROUPS[:3]:
