@@ -20,6 +20,7 @@ def made_once(tmp_path_factory, worker_id):
         folder, done = shared / make.__name__, shared / f"{make.__name__}.done"
         with FileLock(f"{folder}.lock"):
             if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)  # Another worker's attempt failed.
                 make(folder)
                 done.touch()
         return folder
