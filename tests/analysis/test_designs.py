@@ -261,3 +261,12 @@ def test_uneven_groups_need_more_events_for_the_linear_model(n_y, is_adjusted):
     x, y = np.arange(100) < 15, np.arange(n_y) < 40
     found = ta.compare(x, y, covariates=[(np.arange(100) % 7, np.arange(n_y) % 7)])
     assert found.is_adjusted(found.primary) == is_adjusted
+
+
+def test_the_logit_bayes_factor_is_left_out_where_its_prior_would_shift_equal_rates():
+    def left_out(n_x, n_y):
+        groups = (ta.Counts(successes=n // 100, n=n) for n in (n_x, n_y))
+        return ta.compare(*groups).left_out.get("proportion_bayes_factor", "")
+
+    assert "so rare an outcome" in left_out(100, 5000)
+    assert not left_out(2500, 2500)

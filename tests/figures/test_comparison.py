@@ -1,5 +1,8 @@
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import stats
 
 import twoarm as ta
@@ -34,3 +37,10 @@ def test_the_forest_of_adjusted_outcomes_is_adjusted(trial):
     adjusted = np.linalg.lstsq(design, trial.up, rcond=None)[0][0]
     [forest] = outcome_forests(found)
     assert forest.intervals[0].estimate == pytest.approx(adjusted / trial.up[:20].std())
+
+
+def test_a_figures_pixels_are_those_of_its_png():
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    comparison = ta.compare(x, y)
+    saved = Image.open(io.BytesIO(comparison.plot()._repr_png_()))
+    np.testing.assert_array_equal(comparison.plot().pixels(), saved)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -122,3 +123,9 @@ def test_a_p_value_never_rounds_across_alpha():
 def test_a_one_sided_verdict_is_not_given_to_the_other_side(trial):
     found = ta.compare(trial, value=["up", "down"], group="arm", alternative="less")
     assert [Answer(each).verdict for each in found] == ["not significant", "lower"]
+
+
+def test_a_permutation_test_says_whether_its_p_value_was_sampled():
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    assert "Monte Carlo p" in ta.compare(x, y, primary="permutation").conclusion
+    assert "exact p" in ta.compare(x[:5], y[:5], primary="permutation").conclusion
