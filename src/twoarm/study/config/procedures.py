@@ -69,7 +69,7 @@ class _Parts(NamedTuple):
         return Stage(tuple(tests), tuple(zip(pretests, others, strict=True)))
 
 
-class ProcedureConfig(ProcedureSettings):
+class ProcedureConfig(ProcedureSettings, use_attribute_docstrings=True):
     """A test, or a rule that chooses among tests. Each setting is a value or a list to sweep."""
 
     name: Name

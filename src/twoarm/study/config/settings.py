@@ -125,7 +125,13 @@ _ORDER = (
     "credible_mass",
 )
 _SWEEPS: dict[str, Any] = {name: _as_sweep(name, _FIELDS[name]) for name in (*_ORDER, *_FIELDS)}
-ProcedureSettings: Any = create_model("ProcedureSettings", __base__=Section, **_SWEEPS)
+# It has no source, and pydantic's search for its docstrings would slow the start of every job.
+ProcedureSettings: Any = create_model(
+    "ProcedureSettings",
+    __base__=Section,
+    __cls_kwargs__={"use_attribute_docstrings": False},
+    **_SWEEPS,
+)
 
 DEFAULTS = {name: field.default for name, field in _FIELDS.items() if not field.is_required()}
 # A rate over many replicates needs fewer rearrangements than one p value does.
