@@ -216,7 +216,7 @@ _ENTRIES = (
         power="twoarm.methods.power.evidence_power:bayes_factor_power",
         adjusts=True,
         routine=True,
-        cost=(5e-6, 5e-9),
+        cost=(2e-6, 5e-9),
     ),
     Method(
         name="unequal_variance_bayes_factor",
@@ -242,7 +242,7 @@ _ENTRIES = (
         uses="ranks",
         options=(*_WITH_PRIOR, "paired"),
         routine=True,
-        cost=(8e-6, 1e-7),
+        cost=(5e-6, 1e-7),
         most_in_all=MAX_RANK_VALUES,
     ),
     Method(
