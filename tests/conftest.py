@@ -1,15 +1,18 @@
-import gc
 import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from twoarm.pipeline.garbage import collect_garbage_rarely
+
 # NumPy reads its settings as it loads, so the fixtures below import what they need themselves.
 # The workers fill the cores already.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 # Small work would run uncompiled, which agrees with the compiled form only to rounding.
 os.environ.setdefault("TWOARM_COMPILE", "always")
+# They also keep freed memory, as the workflow's jobs do.
+os.environ.update(MALLOC_MMAP_THRESHOLD_="33554432", MALLOC_TRIM_THRESHOLD_="268435456")
 # Commands run as users' do, from bytecode, which an edit must never leave stale.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -30,7 +33,7 @@ SLOW_FIRST = ("tests/workflow/test_whole_report.py", "tests/workflow/", "tests/m
 def pytest_collection_modifyitems(items):
     """Workers take a file at a time, and end together only if the quick files come last."""
     items.sort(key=lambda item: [item.nodeid.startswith(each) for each in SLOW_FIRST].index(True))
-    gc.freeze()  # What is loaded by now stays, and need not be searched for garbage.
+    collect_garbage_rarely()
 
 
 @pytest.fixture

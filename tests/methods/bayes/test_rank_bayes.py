@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 import twoarm as ta
+from tests.support.values import ALTERNATIVES, seeds
 from twoarm.methods.bayes.bayes_factors import bayes_factor
 from twoarm.methods.bayes.latent.merged_ranks import MIN_SIZE
 from twoarm.methods.bayes.latent.rank_likelihood import stepped_log_likelihood_ratios
@@ -24,7 +25,6 @@ CASES = json.loads((Path(__file__).parent / "reference/rank_bayes_factors.json")
     "cases"
 ]
 EFFECTS = np.array([-1.5, -0.2, 0.7, 2.5])
-seeds = st.integers(0, 2**32)
 
 
 def close(expected):
@@ -167,7 +167,7 @@ def test_signs_alone_are_binomial(positive, negative):
     assert result.log_bf10 == close(expected)
 
 
-@given(seeds, st.booleans(), st.sampled_from(["two-sided", "greater", "less"]), st.floats(-2, 2))
+@given(seeds, st.booleans(), st.sampled_from(ALTERNATIVES), st.floats(-2, 2))
 def test_finer_steps_and_wider_windows_change_nothing(seed, signed, side, loc):
     x, y = varied_samples(seed, 1500)
     assume(np.any(x) and np.ptp(np.append(x, y)))
