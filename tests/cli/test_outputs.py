@@ -56,10 +56,10 @@ def test_earlier_outputs_are_replaced_by_the_same_bytes():
 def test_the_workbook_has_the_numbers_and_word_the_paragraph(trial):
     assert compare(f"{ON_ONE_OUTCOME} --table t.xlsx").exit_code == 0
     welch = stats.ttest_ind(trial.up[:20], trial.up[20:], equal_var=False)
-    row = pd.read_excel("t.xlsx", "Tests").iloc[0]
+    row = pd.read_excel("t.xlsx", "Tests", engine="openpyxl").iloc[0]
     assert row["Test"] == "Welch's t test"
     assert [row["Value"], row["p"]] == pytest.approx([welch.statistic, welch.pvalue])
-    row = pd.read_excel("t.xlsx", "Estimates").iloc[0]
+    row = pd.read_excel("t.xlsx", "Estimates", engine="openpyxl").iloc[0]
     assert [row["LL"], row["UL"]] == pytest.approx(welch.confidence_interval())
     printed = json.loads(compare(f"{ON_FOUR_OUTCOMES} --table t.docx --json").stdout)
     document = docx.Document("t.docx")
