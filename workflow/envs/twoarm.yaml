@@ -8,6 +8,7 @@ dependencies:
   - pip:
       - arviz>=0.22
       - filelock>=3.15
+      - fonttools>=4.44
       - jinja2>=3.1
       - lazy-loader>=0.4
       - llvmlite
