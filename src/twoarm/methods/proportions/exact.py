@@ -6,11 +6,12 @@ log factorials would not. Only the counts that can matter are visited: about 9 S
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from twoarm.methods.core.samples import Alternative, Floats, PerDataSet
+from twoarm.methods.core.samples import Alternative, Floats, Integers, PerDataSet
 from twoarm.methods.proportions.roots import where
 from twoarm.methods.proportions.score import OneGroup, Pairs, TwoGroups
 
@@ -136,24 +137,29 @@ def _pvalue(
     # Chi-square bounds minus the log probability of k. Below exp(-750), floats are zero.
     depth = 32 + (k - mean) ** 2 / (variance + 1e-30)
     reach = bernstein_reach(where(depth < 750, depth, 750.0), variance)
-    lengths, centre = np.ravel(where(reach < total, reach, total)), (mean + 0.5) // 1
-    offsets = np.reshape(k - centre, (-1, 1, 1))
-    by_side = np.array([(centre, *sides[0]), (total - centre, *sides[1])])
-    starts, *parameters = by_side.reshape(*by_side.shape[:2], -1, 1).transpose(1, 2, 0, 3)
+    lengths, centre = where(reach < total, reach, total), (mean + 0.5) // 1
+    # By side: the count from which it starts, and its parameters.
+    by_side = np.array([(centre, *sides[0]), (total - centre, *sides[1])]).T[..., None]
 
-    def pvalue(rows: slice, steps: Floats) -> Floats:
-        ratios = ratio(starts[rows] + steps, *(each[rows] for each in parameters))
-        weights, offset = ratios.cumprod(axis=-1), offsets[rows]
+    def pvalue(steps: Floats, offset: Any, by_side: Floats, *rows: Integers) -> Floats:
+        starts, *parameters = by_side.swapaxes(0, -3)
+        weights = np.ones((*starts.shape[:-1], len(steps) + 1))
+        ratio(starts + steps, *parameters).cumprod(axis=-1, out=weights[..., 1:])
         if alternative == "two-sided":
-            # The count at the centre has the weight 1.
-            place = np.minimum(np.abs(offset) - 1, steps[-1]) + (offset < 0) * len(steps)
-            firsts = 2 * len(steps) * np.arange(len(offset))[:, None, None]
-            observed = np.where(offset, weights.take(firsts + place.astype(np.int64)), 1.0)
-            extreme, with_centre = weights <= observed * (1 + _TIE), observed * (1 + _TIE) >= 1
+            place = where(abs(offset) < len(steps), abs(offset), len(steps))
+            observed = weights[*rows, np.int64(offset < 0), np.int64(place)]
+            extreme = weights <= (observed * (1 + _TIE))[..., None, None]
         else:
-            way = 1 if alternative == "greater" else -1
-            extreme, with_centre = way * _SIDES * (steps + 1) >= way * offset, way * offset <= 0
-        tail = (weights * extreme).sum(axis=(1, 2)) + with_centre.ravel()
-        return np.minimum(tail / (weights.sum(axis=(1, 2)) + 1), 1)
+            beyond = _SIDES * np.arange(len(steps) + 1) - np.asarray(offset)[..., None, None]
+            extreme = beyond >= 0 if alternative == "greater" else beyond <= 0
+        weights[..., 1, 0] = 0  # The centre is on both sides.
+        return (weights * extreme).sum(axis=(-2, -1)) / weights.sum(axis=(-2, -1))
 
-    return _in_blocks(pvalue, lengths).reshape(np.shape(k))
+    offsets = k - centre
+    if not isinstance(k, np.ndarray):
+        return pvalue(np.arange(lengths + 1.0), offsets, by_side)
+
+    def in_block(rows: slice, steps: Floats) -> Floats:
+        return pvalue(steps, offsets[rows], by_side[rows], np.arange(len(offsets[rows])))
+
+    return _in_blocks(in_block, lengths)
