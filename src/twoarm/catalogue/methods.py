@@ -242,7 +242,7 @@ _ENTRIES = (
         uses="ranks",
         options=(*_WITH_PRIOR, "paired"),
         routine=True,
-        cost=(5e-6, 1e-7),
+        cost=(6e-6, 1e-7),
         most_in_all=MAX_RANK_VALUES,
     ),
     Method(

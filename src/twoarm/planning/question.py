@@ -360,6 +360,6 @@ def _takes_one_rate(test: str) -> bool:
 
 
 def _usual_replicates(entry: Method) -> int:
-    """Fewer for a costly method, judged by its time for 50 values a group."""
-    seconds = entry.cost[0] + 100 * entry.cost[1]
-    return MOST_USUAL_REPLICATES if seconds < 2.5e-5 else 4_000 if seconds < 2e-4 else 2_000
+    """Fewer for a costly method, judged by its time for 100 values a group."""
+    seconds = entry.cost[0] + 200 * entry.cost[1]
+    return MOST_USUAL_REPLICATES if seconds < 2.5e-5 else 4_000 if seconds < 2.5e-4 else 2_000

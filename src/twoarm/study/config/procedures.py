@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import ConfigDict, Field, JsonValue, model_validator
 from pydantic import PositiveFloat as Positive
 
 from twoarm.catalogue.entry import (
@@ -69,8 +69,10 @@ class _Parts(NamedTuple):
         return Stage(tuple(tests), tuple(zip(pretests, others, strict=True)))
 
 
-class ProcedureConfig(ProcedureSettings, use_attribute_docstrings=True):
+class ProcedureConfig(ProcedureSettings):
     """A test, or a rule that chooses among tests. Each setting is a value or a list to sweep."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
     name: Name
     label: Name | None = None
