@@ -52,9 +52,9 @@ from twoarm.methods.bayes.latent.stages import Stages, lay_stages
 from twoarm.methods.core.samples import Floats, Integers
 
 # A block of ties with more cells is crossed faster by one integral.
-_MOST_CELLS = 160
+_MOST_CELLS = 260
 # The least slope of log F, per width, and the most `_doubt`, at which the error stays near 1e-5.
-_LEAST_RATE, _MOST_DOUBT = 0.44, 2.0
+_LEAST_RATE, _MOST_DOUBT = 0.4, 1000.0
 
 
 class Band(NamedTuple):
@@ -123,9 +123,11 @@ def _doubt(cut_off: Lanes, span: Lanes, rate: Lanes, effect: Lanes, more_cells: 
 
     The error is about the product of what is cut off this sweep and off one from the other end, so
     `cut_off` enters squared. Values that stray from the centre magnify it. The constants are fitted
-    to stepping with finer steps, on 100,000 random orders of many kinds.
+    to stepping with finer steps, on 70,000 random orders of many kinds.
     """
-    straying = 3.6 * span + 1.7 / rate + effect * (9.9 + 4.3 * more_cells)
+    # An effect sorts the values within a block of ties, which the stages do not foresee.
+    sorting = effect * more_cells
+    straying = 6.6 * span + 12.6 * effect + (1.5 + 2.1 * sorting * sorting) / rate
     return cut_off * cut_off * exp(straying)
 
 
@@ -221,8 +223,7 @@ def _sweep(
         cut_off = last_terms(cells, _cell(band, rank, _middle(band, rank)))
         span, effect = absolute(ends[1] - ends[0]) * per_width, absolute(difference) * width
         doubt = doubt + _doubt(cut_off, span, least_rate * width, effect, more_cells)
-        is_steep = smallest(least_rate * width) > _LEAST_RATE + 0.02 * more_cells
-        if not is_steep or largest(doubt) > _MOST_DOUBT:
+        if smallest(least_rate * width) < _LEAST_RATE or largest(doubt) > _MOST_DOUBT:
             return front, zero + math.nan
     return front, doubt
 
