@@ -155,6 +155,21 @@ def test_groups_that_do_not_overlap_need_one_integral(n_x, n_y):
     assert result.likelihood.log_ratio(effects) == close(np.subtract(logs[1:], logs[0]))
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("counts_x", "counts_y"),
+    [([31, 38], [69]), ([22, 41, 3, 1], [42, 63]), ([12], [5]), ([400, 2], [1, 30]), ([9], [150])],
+)
+def test_ties_change_nothing_where_groups_do_not_overlap(counts_x, counts_y, sign):
+    x = sign * np.repeat(np.arange(len(counts_x)) + 10.0, counts_x)
+    y = sign * np.repeat(np.arange(len(counts_y)), counts_y)
+    tied = ta.rank_bayes_factor(x, y)
+    untied = ta.rank_bayes_factor(sign * (np.arange(len(x)) + len(y)), sign * np.arange(len(y)))
+    effects = sign * np.linspace(0, 12, 25)
+    assert tied.likelihood.log_ratio(effects) == close(untied.likelihood.log_ratio(effects))
+    assert tied.bf10 == pytest.approx(untied.bf10, rel=1e-4)
+
+
 @pytest.mark.parametrize(("positive", "negative"), [(12, 0), (5, 2), (2600, 2400)])
 def test_signs_alone_are_binomial(positive, negative):
     def ratio(effect):

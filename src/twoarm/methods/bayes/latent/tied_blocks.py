@@ -93,7 +93,9 @@ def lay_cut_nodes(
     centre, reach = load8(path.values, 8 * rank), load8(path.reaches, 8 * block)
     # The fewer values lie beyond a cut, the longer its tail on that side.
     above = len(path.earliest) - 2 - rank
-    low = maximum(low, centre - reach * (0.95 + 1.5 / math.sqrt(rank)))
+    # Between groups far apart the path's cut may lie anywhere, but the true one is at the low end.
+    below = load8(path.values, 8 * max(rank - 1, 1))
+    low = maximum(low, below - reach * (0.95 + 1.5 / math.sqrt(rank)))
     high = minimum(
         high, centre + reach * (0.95 + 1.5 / math.sqrt(min(above, rank) if signed else above))
     )
