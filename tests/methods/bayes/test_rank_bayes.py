@@ -170,6 +170,20 @@ def test_ties_change_nothing_where_groups_do_not_overlap(counts_x, counts_y, sig
     assert tied.bf10 == pytest.approx(untied.bf10, rel=1e-4)
 
 
+@pytest.mark.parametrize("positive", [8, 11, 13])
+def test_one_small_negative_difference_beside_tied_positive_ones(positive):
+    def log_probability(effect):
+        def density(t):
+            return stats.norm.pdf(t + effect) * special.ndtr(effect - t) ** positive
+
+        return math.log(integrate.quad(density, 0, 12, epsabs=0)[0])
+
+    effects = [1, 3, 3.5, 4]
+    found = ta.rank_bayes_factor([-1] + [4] * positive).likelihood.log_ratio(effects)
+    expected = [log_probability(effect) - log_probability(0) for effect in effects]
+    assert found == pytest.approx(expected, abs=5e-5)
+
+
 @pytest.mark.parametrize(("positive", "negative"), [(12, 0), (5, 2), (2600, 2400)])
 def test_signs_alone_are_binomial(positive, negative):
     def ratio(effect):

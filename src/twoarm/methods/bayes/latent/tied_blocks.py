@@ -96,8 +96,10 @@ def lay_cut_nodes(
     # Between groups far apart the path's cut may lie anywhere, but the true one is at the low end.
     below = load8(path.values, 8 * max(rank - 1, 1))
     low = maximum(low, below - reach * (0.95 + 1.5 / math.sqrt(rank)))
+    # A few values next to zero have an exponential tail, which reaches up to the block.
+    start = load8(path.values, 8 * (rank + signed))
     high = minimum(
-        high, centre + reach * (0.95 + 1.5 / math.sqrt(min(above, rank) if signed else above))
+        high, start + reach * (0.95 + 1.5 / math.sqrt(min(above, rank) if signed else above))
     )
     # A shift of all values has precision N, so no feature is sharper than this allows for.
     # Steps of 1.15 SDs err by 7e-7, which is too much only for a long chain of blocks.
