@@ -49,3 +49,19 @@ def test_the_libraries_beside_an_installed_twoarm_are_not_its_code(tmp_path, mon
     (tmp_path / "numpy.py").touch()
     monkeypatch.setattr(sources, "PACKAGE", tmp_path / "twoarm")
     assert reachable(own[:1], tmp_path) == set(own)
+
+
+def test_a_class_is_not_taken_for_a_module_where_file_names_ignore_case(tmp_path, monkeypatch):
+    (tmp_path / "box").mkdir()
+    for name in ("box/__init__.py", "box/study.py", "box/Reader.py"):
+        (tmp_path / name).touch()
+    files = {str(file).lower() for top in (tmp_path, sources.PACKAGE) for file in top.rglob("*.py")}
+    monkeypatch.setattr("os.path.isfile", lambda name: name.lower() in files)
+
+    def last_file(module, *folder):
+        return sources.module_files(module, *folder)[-1].name
+
+    assert last_file("box.study", tmp_path) == "study.py"
+    assert last_file("box.Reader", tmp_path) == "Reader.py"
+    assert last_file("box.Study", tmp_path) == last_file("box.reader", tmp_path) == "__init__.py"
+    assert last_file("twoarm.study.design.Study") == "__init__.py"

@@ -48,7 +48,7 @@ def module_files(module: str, folder: Path = PACKAGE.parent) -> list[Path]:
     parts = module.split(".")
     stems = [os.sep.join([str(folder), *parts[: depth + 1]]) for depth in range(len(parts))]  # noqa: PTH118
     names = [name for stem in stems for name in (f"{stem}.py", f"{stem}/__init__.py")]
-    return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113 - far quicker.
+    return [Path(name) for name in names if _is_module(name)]
 
 
 def fingerprint(path: Path) -> str:
@@ -78,6 +78,16 @@ def changed_at(file: Path) -> int:
 def cache_folder() -> Path:
     """Where compiled kernels and parsed sources are kept. Anything in it may be deleted."""
     return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("twoarm"))
+
+
+def _is_module(file: str) -> bool:
+    """Windows and macOS find study.py when asked for the class Study, but an import does not."""
+    if not os.path.isfile(file):  # noqa: PTH113 - far quicker.
+        return False
+    folder, name = os.path.split(file.removesuffix("/__init__.py"))
+    # Listing a folder is slow, and the package's own files have no capitals.
+    is_own = name.islower() and folder.startswith(str(PACKAGE))
+    return is_own or name in os.listdir(folder or os.curdir)  # noqa: PTH208
 
 
 def _named_in(path: Path, content: bytes, folder: Path) -> frozenset[Path]:
