@@ -4,15 +4,14 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from twoarm.pipeline.garbage import collect_garbage_rarely
+from twoarm.pipeline.garbage import KEEP_FREED_MEMORY, collect_garbage_rarely
 
 # NumPy reads its settings as it loads, so the fixtures below import what they need themselves.
 # The workers fill the cores already.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+os.environ.update(KEEP_FREED_MEMORY)
 # Small work would run uncompiled, which agrees with the compiled form only to rounding.
 os.environ.setdefault("TWOARM_COMPILE", "always")
-# They also keep freed memory, as the workflow's jobs do.
-os.environ.update(MALLOC_MMAP_THRESHOLD_="33554432", MALLOC_TRIM_THRESHOLD_="268435456")
 # Commands run as users' do, from bytecode, which an edit must never leave stale.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

@@ -12,6 +12,7 @@ from snakemake.common.configfile import load_configfile
 from twoarm.analysis.request import load_analyses
 from twoarm.audit.run import auditor_of
 from twoarm.pipeline.folder import claim_folder
+from twoarm.pipeline.garbage import KEEP_FREED_MEMORY
 from twoarm.pipeline.records import content_hash, public_name
 from twoarm.pipeline.settings import RunSettings
 from twoarm.pipeline.sources import PROJECT, RULE_FILES, code_hash
@@ -38,8 +39,7 @@ STUDY_LOADER = f"module:{load_study.__module__}"
 
 # Snakemake limits the threads of BLAS and OpenMP itself, but not those of Numba or Arrow's reader.
 os.environ.update(NUMBA_NUM_THREADS="1", ARROW_IO_THREADS="1")
-# With glibc, a job then keeps the memory of one batch for the next, which saves it a tenth.
-os.environ.update(MALLOC_MMAP_THRESHOLD_="33554432", MALLOC_TRIM_THRESHOLD_="268435456")
+os.environ.update(KEEP_FREED_MEMORY)
 # A job's log holds users' labels, which Windows's code page may lack.
 os.environ.update(PYTHONIOENCODING="utf-8")
 # For a job in a conda environment: see envs/twoarm.post-deploy.sh.

@@ -44,7 +44,9 @@ def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
         shown = f"{field.default:.4g}" if isinstance(field.default, float) else field.default
         text += f" [default: {shown}]"
     mark = next((mark for mark in field.metadata if isinstance(mark, Metavar)), None)
-    kind, metavar = str if mark and mark.is_text else kind, mark.text if mark else None
+    metavar = mark.text if mark else None
+    if mark and mark.is_text:
+        kind = str
     flag = typer.Option(
         f"--{name.replace('_', '-')}", metavar=metavar, help=text, show_default=False
     )

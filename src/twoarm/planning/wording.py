@@ -11,6 +11,7 @@ from twoarm.catalogue.methods import METHODS
 from twoarm.planning.question import Question
 from twoarm.planning.scales import RateScale, number
 from twoarm.planning.sizes import steady_run
+from twoarm.reading.text import listed
 
 if TYPE_CHECKING:
     from twoarm.planning.result import Plan
@@ -260,7 +261,7 @@ def _stopping(plan: Plan) -> list[str]:
 def _series(items: list[str]) -> str:
     if len(items) > 8:
         items = [*items[:3], "…", *items[-2:]]
-    return f"{', '.join(items[:-1])} and {items[-1]}"
+    return listed(items)
 
 
 def _probability_words(probability: float) -> str:
